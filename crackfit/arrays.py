@@ -1,0 +1,11 @@
+"""Names for the array types that the packages exchange."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+AnyArray = Any  # of NumPy or of JAX, for formulas that serve both

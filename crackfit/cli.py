@@ -1,0 +1,121 @@
+"""Conventions of all four programs. `--help` runs through here, so this imports nothing heavy."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crackfit import __version__
+from crackfit.errors import InputError
+from crackfit.units import rounded
+
+EXIT_BAD_INPUT, EXIT_UNTRUSTED = 2, 3
+MAX_SAMPLES = 10_000_000
+
+PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON document instead of the summary."
+)
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**63 - 1),
+    default=1,
+    metavar="INTEGER",
+    show_default=True,
+    help="The same seed gives the same result.",
+)
+count_option = click.option(
+    "-n",
+    "--samples",
+    "count",
+    type=click.IntRange(1, MAX_SAMPLES),
+    default=2048,
+    show_default=True,
+    help="Number of samples.",
+)
+draws_option = click.option(
+    "--draws",
+    type=click.IntRange(1, 100_000),
+    default=200,
+    show_default=True,
+    help="Draws from each record's uncertainty to store.",
+)
+x_column_option = click.option(
+    "--x-column", metavar="C", help="Displacement column: its name, or its number from 1."
+)
+force_column_option = click.option(
+    "--force-column", metavar="C", help="Force column: its name, or its number from 1."
+)
+
+
+def output_option(what: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("-o", "--output", type=PATH, required=True, help=f"{what} to write.")
+
+
+class _BadInput(click.ClickException):
+    exit_code = EXIT_BAD_INPUT
+
+
+class _Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # Work is split by sample; the libraries' own thread pools would only compete with that.
+        for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC"):
+            os.environ.setdefault(variable, "1")
+        # Unwind on a scheduler's SIGTERM, so that no temporary file stays behind.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(str(error)) from error
+
+
+def program(function: Callable[[], None]) -> click.Group:
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    group = click.group(cls=_Program, context_settings=settings)(function)
+    return click.version_option(__version__, message="crackfit %(version)s")(group)
+
+
+def note(message: str) -> None:
+    click.echo(f"Note: {message}", err=True)
+
+
+def finish(summary: str, document: Mapping[str, Any], doubts: Sequence[str], as_json: bool) -> None:
+    """Print the result of a command, and exit 3 if it cannot be trusted."""
+    verdict = {"trusted": not doubts, "doubts": list(doubts)}
+    click.echo(json.dumps({**document, **verdict}, indent=2) if as_json else summary)
+    for doubt in doubts:
+        click.echo(f"Not trusted: {doubt}", err=True)
+    if doubts:
+        sys.exit(EXIT_UNTRUSTED)
+
+
+def table(rows: Mapping[str, Mapping[str, object]]) -> str:
+    """One line for each parameter, under the keys of its entry."""
+    lines = [["parameter", *next(iter(rows.values()))]]
+    for name, entry in rows.items():
+        lines.append(
+            [name, *(rounded(v) if isinstance(v, float) else str(v) for v in entry.values())]
+        )
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def print_curve(curve: Mapping[str, Any], doubts: Sequence[str], as_json: bool) -> None:
+    """Arrays by quantity, as CSV that is a valid record."""
+    from crackfit.runs import unit_of
+
+    # Adding zero turns a negative zero into a plain one.
+    columns = {f"{name}_{unit_of(name)}": (x + 0.0).tolist() for name, x in curve.items()}
+    row = ",".join(["%.9g"] * len(columns))
+    lines = [",".join(columns), *(row % values for values in zip(*columns.values(), strict=True))]
+    finish("\n".join(lines), columns, doubts, as_json)

@@ -1,0 +1,17 @@
+"""Errors that the user can put right."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the key or line, and the fix."""
+
+
+def suggestion(given: str, choices: Iterable[str]) -> str:
+    """Advice for a name that is none of the choices."""
+    by_case = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(given.casefold(), by_case, n=1)
+    if close:
+        return f"did you mean {by_case[close[0]]}?"
+    return "use one of " + ", ".join(by_case.values())

@@ -1,0 +1,95 @@
+"""A bundle: samples, with the response and status of each one's run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from crackfit.arrays import Ints
+from crackfit.files import container
+from crackfit.files.container import Header
+from crackfit.files.samples import Samples, get_samples, put_samples
+from crackfit.runs import Abscissa, Runs, Status, unit_of
+
+
+@dataclass(frozen=True)
+class Bundle:
+    samples: Samples
+    abscissa: Abscissa
+    runs: Runs
+
+    def __getitem__(self, rows: Ints) -> "Bundle":
+        old = self.runs
+        reasons = {new: old.reasons[row] for new, row in enumerate(rows) if row in old.reasons}
+        response = {name: curves[rows] for name, curves in old.response.items()}
+        return Bundle(self.samples[rows], self.abscissa, Runs(response, old.status[rows], reasons))
+
+
+class BundleWriter:
+    """Lays a bundle out in a group, and takes its runs a chunk at a time."""
+
+    def __init__(
+        self, group: h5py.Group, samples: Samples, abscissa: Abscissa, responses: Sequence[str]
+    ) -> None:
+        sample = put_samples(group, samples)
+        point = container.dimension(group, "point", np.arange(len(abscissa.values)))
+        path = f"abscissa/{abscissa.name}"
+        container.put(group, path, abscissa.values, [point], unit_of(abscissa.name))
+        self._response = {
+            name: container.allocate(
+                group, f"response/{name}", [sample, point], float, unit_of(name)
+            )
+            for name in responses
+        }
+        self._reason = container.allocate(group, "reason", [sample], container.TEXT)
+        self._status = container.allocate(group, "status", [sample], np.int8)
+        self._status.attrs.update(
+            flag_values=np.array(list(Status), np.int8),
+            flag_meanings=" ".join(status.name.lower() for status in Status),
+        )
+
+    def write(self, start: int, runs: Runs) -> None:
+        count = len(runs.status)
+        rows = slice(start, start + count)
+        for name, dataset in self._response.items():
+            dataset[rows] = runs.response[name]
+        self._status[rows] = runs.status
+        self._reason[rows] = np.array([runs.reasons.get(i, "") for i in range(count)], object)
+
+
+def put_bundle(group: h5py.Group, bundle: Bundle) -> None:
+    BundleWriter(group, bundle.samples, bundle.abscissa, list(bundle.runs.response)).write(
+        0, bundle.runs
+    )
+
+
+def get_abscissa(group: h5py.Group) -> Abscissa:
+    (name,) = group["abscissa"]
+    return Abscissa(name, group["abscissa"][name][...])
+
+
+def get_runs(group: h5py.Group, rows: slice) -> Runs:
+    status, reasons = group["status"][rows], group["reason"].asstr()[rows]
+    return Runs(
+        {name: dataset[rows] for name, dataset in group["response"].items()},
+        status,
+        {row: reasons[row] for row in np.flatnonzero(status).tolist()},
+    )
+
+
+def get_bundle(group: h5py.Group, rows: slice = slice(None)) -> Bundle:
+    bundle = Bundle(get_samples(group)[rows], get_abscissa(group), get_runs(group, rows))
+    force = bundle.runs.response["force"]
+    if force.shape != (len(bundle.samples), len(bundle.abscissa.values)):
+        raise ValueError("/response/force does not match /sample and /abscissa")
+    if not np.isfinite(force.sum(axis=1)[bundle.runs.ok]).all():
+        raise ValueError("a run with status 0 has gaps in /response/force")
+    return bundle
+
+
+def read_bundle(path: Path, at_most: int | None = None) -> tuple[Header, Bundle, int]:
+    """The first `at_most` runs, and how many the file holds."""
+    with container.open_kind(path, "bundle") as (file, header):
+        return header, get_bundle(file, slice(at_most)), len(file["sample"])

@@ -1,0 +1,109 @@
+"""Samples of parameters: a file of their own, and a part of bundles and identifications."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import h5py
+import numpy as np
+
+from crackfit.arrays import AnyArray, Floats, Ints
+from crackfit.errors import InputError
+from crackfit.files import container
+from crackfit.files.container import Header
+from crackfit.softening import LAWS
+from crackfit.study.reading import StudyFile
+from crackfit.study.schema import Study
+
+
+@dataclass(frozen=True)
+class Samples:
+    values: dict[str, Floats]
+    units: dict[str, str]
+    rows: Ints  # each sample's place in the whole design, from 0
+    specimen: Ints | None = None  # of identified samples: the record, from 0
+    softening: AnyArray | None = None  # of identified samples: the law's name
+
+    @classmethod
+    def of_study(cls, study: Study, matrix: Floats) -> Self:
+        """From a (sample, parameter) matrix in the study's order."""
+        units = {name: parameter.unit for name, parameter in study.parameters.items()}
+        return cls(dict(zip(units, matrix.T, strict=True)), units, np.arange(len(matrix)))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: AnyArray | slice) -> "Samples":
+        return Samples(
+            {name: column[index] for name, column in self.values.items()},
+            self.units,
+            self.rows[index],
+            None if self.specimen is None else self.specimen[index],
+            None if self.softening is None else self.softening[index],
+        )
+
+    @property
+    def matrix(self) -> Floats:
+        return np.column_stack(list(self.values.values()))
+
+    def fitted_to(self, source: StudyFile, file: Path) -> Self:
+        """In the order and units of the study's parameters, which must be the samples' too."""
+        parameters = source.study.parameters
+        if set(self.values) != set(parameters):
+            raise InputError(
+                f"{file}: has the parameters {', '.join(self.values)}, but those of {source.name} "
+                f"are {', '.join(parameters) or 'none'}; draw samples from this study, or give "
+                "the same keys a distribution"
+            )
+        values = {}
+        for name, parameter in parameters.items():
+            dimension = parameter.limits.dimension
+            factor = dimension.factor(self.units[name])
+            if factor is None:
+                raise InputError(
+                    f"{file}: {name} is in {self.units[name]}, but in {source.name} it is a "
+                    f"{dimension.name}; draw samples from this study"
+                )
+            values[name] = self.values[name] * factor
+        return replace(self, values=values, units={n: p.unit for n, p in parameters.items()})
+
+
+def put_samples(group: h5py.Group, samples: Samples) -> h5py.Dataset:
+    """Returns the sample dimension."""
+    sample = container.dimension(group, "sample", samples.rows)
+    for name, column in samples.values.items():
+        container.put(group, f"parameters/{name}", column, [sample], samples.units[name])
+    if samples.specimen is not None:
+        container.put(group, "specimen", samples.specimen, [sample])
+    if samples.softening is not None:
+        container.put(group, "softening", samples.softening, [sample])
+    return sample
+
+
+def get_samples(group: h5py.Group) -> Samples:
+    stored = group["parameters"]
+    samples = Samples(
+        {name: np.asarray(stored[name], float) for name in stored},
+        {name: str(stored[name].attrs["units"]) for name in stored},
+        group["sample"][...],
+        group["specimen"][...] if "specimen" in group else None,
+        np.array(container.texts(group["softening"])) if "softening" in group else None,
+    )
+    if not len(samples) or {column.shape for column in samples.values.values()} != {
+        (len(samples),)
+    }:
+        raise ValueError("each parameter needs one value for each entry of /sample")
+    if samples.softening is not None and not np.isin(samples.softening, list(LAWS)).all():
+        raise ValueError("/softening names an unknown law")
+    return samples
+
+
+def write_samples(path: Path, header: Header, samples: Samples) -> None:
+    with container.create(path, "samples") as file:
+        container.write_header(file, header)
+        put_samples(file, samples)
+
+
+def read_samples(path: Path) -> tuple[Header, Samples]:
+    with container.open_kind(path, "samples", "identified") as (file, header):
+        return header, get_samples(file)

@@ -1,0 +1,25 @@
+"""Starting JAX on the device that the user asked for."""
+
+import os
+from functools import cache
+
+import jax
+
+from crackfit.errors import InputError
+
+
+@cache
+def device(kind: str) -> jax.Device:
+    """The first CPU or GPU. The first call decides whether this process may touch a GPU."""
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    # Computing in the calling thread is what lets several threads use several cores.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    if kind == "cpu" and not device.cache_info().currsize:
+        jax.config.update("jax_platforms", "cpu")
+    try:
+        return jax.devices(kind)[0]
+    except RuntimeError as error:
+        raise InputError(
+            f"--device {kind}: JAX finds no such device; install crackfit's gpu extra on a machine "
+            "with an NVIDIA GPU, or use --device cpu"
+        ) from error

@@ -1,0 +1,144 @@
+"""A test's record: force against a displacement, in N and mm."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crackfit.arrays import Floats, Mask
+from crackfit.errors import InputError
+from crackfit.tables import Column, Table, listed, read_table
+from crackfit.units import FORCE, LENGTH, Dimension
+
+MIN_ROWS = 10
+_WORDS_FOR = {
+    "cmod": re.compile(r"cmod|\bcod\b|mouth|opening|clip", re.IGNORECASE),
+    "deflection": re.compile(r"defl|displ|stroke|crosshead", re.IGNORECASE),
+}
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    x: str | None = None
+    force: str | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    file: str
+    gauges: dict[str, Floats]  # the first is the one that the rows follow
+    force: Floats
+    notes: tuple[str, ...] = ()  # what was done to the rows of the file
+
+    @property
+    def x(self) -> Floats:
+        return next(iter(self.gauges.values()))
+
+
+def read_record(path: Path, gauge: str | None, choice: ColumnChoice) -> Record:
+    """`gauge` is the study's abscissa. Without one, each gauge that the table names is read."""
+    table = read_table(path)
+    force = table.column(choice.force) if choice.force else _force_column(table)
+    if choice.x:
+        chosen = table.column(choice.x)
+        gauges = {gauge or _gauge_of(chosen) or "x": chosen}
+    else:
+        gauges = _gauge_columns(table, gauge)
+    columns = [*gauges.values(), force]
+    factors = [*(_factor(table, c, LENGTH) for c in gauges.values()), _factor(table, force, FORCE)]
+    values = table.numbers(columns) * np.array(factors)[:, None]
+
+    notes = []
+    for column, series in zip(columns, values, strict=True):
+        if np.ptp(series) == 0 and len(series) >= MIN_ROWS:
+            raise InputError(f"{table.file}: column {column} never changes; choose another")
+        if -series.min() > series.max():
+            series *= -1
+            notes.append(f"column {column} is negative; its sign was turned")
+    if values[0, 0] - values[0, -1] > np.ptp(values[0]) / 2:
+        values = values[:, ::-1]
+        notes.append("the rows run backwards and were reversed")
+    loading = _on_envelope(values[0])
+    if loading.sum() < MIN_ROWS:
+        raise InputError(
+            f"{table.file}: has {loading.sum()} rows with a rising displacement; a record needs "
+            f"at least {MIN_ROWS}, in the order of the test"
+        )
+    if not loading.all():
+        notes.append(
+            f"{np.sum(~loading)} of {len(loading)} rows are left out, as {columns[0].name} has "
+            "gone back there (unloading or snap-back)"
+        )
+    *series_of_gauges, forces = values[:, loading]
+    return Record(
+        table.file,
+        dict(zip(gauges, series_of_gauges, strict=True)),
+        forces,
+        tuple(f"{table.file}: {note}" for note in notes),
+    )
+
+
+def _on_envelope(x: Floats) -> Mask:
+    """The rows that are not behind the furthest displacement so far, by more than noise."""
+    if len(x) < 3:
+        return np.ones(len(x), bool)
+    noise = max(3 * np.median(np.abs(np.diff(x, 2))), 1e-3 * np.ptp(x))
+    held = np.minimum(x, np.r_[x[1:], x[-1]])  # so that one spike does not hide what follows
+    return x >= np.maximum.accumulate(held) - noise
+
+
+def _factor(table: Table, column: Column, dimension: Dimension) -> float:
+    factor = dimension.factor(column.unit)
+    if factor is None:
+        raise InputError(
+            f"{table.file}: column {column} has no unit of {dimension.name}; put one of "
+            f"{', '.join(dimension.factors)} in its name, as in {column.name}_{dimension.unit}"
+        )
+    return factor
+
+
+def _measuring(table: Table, dimension: Dimension, example: str) -> list[Column]:
+    columns = [column for column in table.columns if dimension.factor(column.unit)]
+    if not columns:
+        raise InputError(
+            f"{table.file}: none of the columns {', '.join(map(str, table.columns))} has a unit of "
+            f"{dimension.name} ({', '.join(dimension.factors)}); name one like {example}"
+        )
+    return columns
+
+
+def _only(table: Table, columns: list[Column], what: str, option: str) -> Column:
+    if len(columns) > 1:
+        raise InputError(
+            f"{table.file}: the {what} could be column {listed(columns)}; choose with {option}"
+        )
+    return columns[0]
+
+
+def _force_column(table: Table) -> Column:
+    return _only(table, _measuring(table, FORCE, "force_kN"), "force", "--force-column")
+
+
+def _gauge_of(column: Column) -> str | None:
+    name = column.name.replace("_", " ")
+    return next((gauge for gauge, words in _WORDS_FOR.items() if words.search(name)), None)
+
+
+def _gauge_columns(table: Table, gauge: str | None) -> dict[str, Column]:
+    lengths = _measuring(table, LENGTH, f"{gauge or 'cmod'}_mm")
+    # Among several lengths only a plain name will do: "displacement" may be the machine's own.
+    named = {
+        name: _only(table, columns, name, "--x-column")
+        for name in ([gauge] if gauge else _WORDS_FOR)
+        if (columns := [column for column in lengths if column.name.casefold() == name])
+    }
+    if named:
+        return named
+    column = _only(table, lengths, gauge or "displacement", "--x-column")
+    if gauge and _gauge_of(column) not in (None, gauge):
+        raise InputError(
+            f"{table.file}: the study has response.x = {gauge}, but column {column} looks like "
+            f"{_gauge_of(column)}; change the study, or insist with --x-column"
+        )
+    return {gauge or _gauge_of(column) or "x": column}

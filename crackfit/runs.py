@@ -1,0 +1,55 @@
+"""What a solver returns for a set of samples."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from crackfit.arrays import Floats, Ints, Mask
+from crackfit.units import FORCE, LENGTH
+
+
+class Status(IntEnum):
+    OK = 0
+    INVALID_INPUT = 1
+    NOT_CONVERGED = 2
+    SOLVER_FAILED = 3
+
+
+def unit_of(quantity: str) -> str:
+    return FORCE.unit if quantity == "force" else LENGTH.unit
+
+
+@dataclass(frozen=True)
+class Abscissa:
+    name: str
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Runs:
+    response: dict[str, Floats]  # (sample, point), NaN from where a run failed
+    status: Ints
+    reasons: dict[int, str]  # of the failed samples
+
+    @classmethod
+    def blank(cls, quantities: list[str], samples: int, points: int) -> Self:
+        response: dict[str, Floats] = {q: np.full((samples, points), np.nan) for q in quantities}
+        return cls(response, np.zeros(samples, np.int8), {})
+
+    @property
+    def ok(self) -> Mask:
+        return self.status == Status.OK
+
+    def fail(self, samples: Mask, status: Status, reason: str) -> None:
+        """Mark these samples. Each keeps the first reason that it is given."""
+        newly = np.flatnonzero(samples & self.ok)
+        self.status[newly] = status
+        self.reasons.update(dict.fromkeys(newly.tolist(), reason))
+
+    def place(self, rows: Ints, part: "Runs") -> None:
+        for name, curves in self.response.items():
+            curves[rows] = part.response[name]
+        self.status[rows] = part.status
+        self.reasons.update({int(rows[i]): reason for i, reason in part.reasons.items()})

@@ -1,0 +1,1 @@
+"""The study file: its schema, its random variables, and reading it."""

@@ -1,0 +1,64 @@
+"""The numbers of a study. Each is fixed or a distribution, and has a dimension and limits."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import PlainValidator
+
+from crackfit.arrays import Floats, Mask
+from crackfit.errors import InputError
+from crackfit.study.distributions import Distribution, Uniform, parse_distribution
+from crackfit.units import Dimension, parse_quantity, with_unit
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a number may be. The limits lie far outside real use, and catch a slipped unit."""
+
+    dimension: Dimension
+    low: float
+    high: float
+
+    def exclude(self, values: Floats) -> Mask:
+        return ~((values >= self.low) & (values <= self.high))
+
+    def __str__(self) -> str:
+        unit = self.dimension.unit
+        return f"between {with_unit(self.low, unit)} and {with_unit(self.high, unit)}"
+
+
+@dataclass(frozen=True)
+class Number:
+    limits: Limits
+    mean: float
+    prior: Distribution | None = None
+
+    @property
+    def unit(self) -> str:
+        return self.limits.dimension.unit
+
+
+def number(dimension: Dimension, low: float, high: float, may_vary: bool = True) -> PlainValidator:
+    """The annotation of a schema field that holds a Number."""
+    limits = Limits(dimension, low, high)
+
+    def parse(written: Any) -> Number:
+        if not isinstance(written, dict):
+            parsed = Number(limits, parse_quantity(written, dimension))
+        elif may_vary:
+            prior = parse_distribution(written, dimension)
+            parsed = Number(limits, prior.mean, prior)
+        else:
+            raise InputError("is shared by all samples, so it cannot be a distribution")
+        bounds = [parsed.prior.low, parsed.prior.high] if isinstance(parsed.prior, Uniform) else []
+        for value in [parsed.mean, *bounds]:
+            if limits.exclude(np.array(value)):
+                verb = "reaches" if parsed.prior else "is"
+                raise InputError(
+                    f"{verb} {with_unit(value, dimension.unit)} but must lie {limits}; "
+                    "check the value and its unit"
+                )
+        return parsed
+
+    return PlainValidator(parse)

@@ -1,0 +1,96 @@
+"""Dimensions, the units that users may write, and the one unit that files and results use."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from crackfit.errors import InputError
+
+_INCH, _POUND_FORCE = 25.4, 4.4482216152605
+
+
+@dataclass(frozen=True)
+class Dimension:
+    name: str
+    unit: str
+    others: dict[str, float] = field(compare=False)  # each in terms of `unit`
+
+    @property
+    def factors(self) -> dict[str, float]:
+        return {self.unit: 1.0, **self.others}
+
+    def factor(self, unit: str) -> float | None:
+        """What a value in `unit` is multiplied by, or None if that is no unit of this dimension."""
+        wanted = _plain(unit)
+        return next((v for known, v in self.factors.items() if _plain(known) == wanted), None)
+
+
+LENGTH = Dimension("length", "mm", {"um": 1e-3, "cm": 10.0, "m": 1e3, "in": _INCH, "inch": _INCH})
+FORCE = Dimension("force", "N", {"kN": 1e3, "lbf": _POUND_FORCE, "kip": 1e3 * _POUND_FORCE})
+STRESS = Dimension(
+    "stress",
+    "MPa",
+    {
+        "Pa": 1e-6,
+        "kPa": 1e-3,
+        "GPa": 1e3,
+        "N/mm2": 1.0,
+        "kN/mm2": 1e3,
+        "psi": _POUND_FORCE / _INCH**2,
+        "ksi": 1e3 * _POUND_FORCE / _INCH**2,
+    },
+)
+FRACTURE_ENERGY = Dimension(
+    "fracture energy",
+    "N/m",
+    {"J/m2": 1.0, "N/mm": 1e3, "kN/m": 1e3, "kJ/m2": 1e3, "lbf/in": 1e3 * _POUND_FORCE / _INCH},
+)
+DENSITY = Dimension(
+    "density", "kg/m3", {"g/cm3": 1e3, "t/m3": 1e3, "lb/ft3": 0.45359237 / 0.3048**3}
+)
+RATIO = Dimension("plain number", "1", {})
+
+_QUANTITY = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\W\d].*)?")
+AMBIGUOUS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def _plain(unit: str) -> str:
+    """One spelling for N/mm², n/mm^2 and N / mm2. No two units here differ by case alone."""
+    folded = unicodedata.normalize("NFKC", unit).casefold()
+    return re.sub(r"[\s^]", "", folded).replace("\N{GREEK SMALL LETTER MU}", "u")
+
+
+def parse_quantity(written: object, dimension: Dimension) -> float:
+    """A study's "30 GPa" or 0.2, in the dimension's own unit."""
+    match = _QUANTITY.fullmatch(str(written).strip())
+    if match is None:
+        example = "0.2" if dimension == RATIO else f'"10 {dimension.unit}"'
+        raise InputError(f"{written!r} is not a {dimension.name}; write it like {example}")
+    number, unit = match.groups()
+    if AMBIGUOUS_COMMA.fullmatch(number):
+        raise InputError(
+            f"{number} is ambiguous; write {number.replace(',', '')} or {number.replace(',', '.')}"
+        )
+    if dimension == RATIO and unit:
+        raise InputError(f"{written!r} takes no unit; write {number}")
+    factor = 1.0 if dimension == RATIO else dimension.factor(unit or "")
+    if factor is None:
+        problem = f"{unit!r} is no unit of {dimension.name}" if unit else f"{number} has no unit"
+        raise InputError(
+            f'{problem}; write "{number} UNIT" with one of {", ".join(dimension.factors)}'
+        )
+    value = float(number.replace(",", ".")) * factor
+    if not math.isfinite(value):
+        raise InputError(f"{written!r} is too large")
+    return value
+
+
+def rounded(value: float) -> str:
+    """Four significant digits, without an exponent at the size of a modulus."""
+    digits = f"{value:.4g}"
+    return f"{float(digits):.0f}" if 1e3 <= abs(value) < 1e7 else digits
+
+
+def with_unit(value: float, unit: str) -> str:
+    return rounded(value) if unit == RATIO.unit else f"{rounded(value)} {unit}"

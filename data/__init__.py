@@ -1,0 +1,1 @@
+"""Example studies and records, installed as crackfit.data."""

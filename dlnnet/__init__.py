@@ -1,0 +1,1 @@
+"""Networks that learn from a bundle, identification with them, and the report."""

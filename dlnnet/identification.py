@@ -1,0 +1,115 @@
+"""One record's parameters: the network's answer, refined on the surrogate, with its uncertainty."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from crackfit.arrays import Floats, Mask
+from crackfit.records import Record
+from dlnnet.least_squares import Residuals, linearised, minimise
+from dlnnet.misfit import error_model
+from dlnnet.net import Box, Net
+from dlnnet.observation import Observation, observe
+from dlnnet.prior import Prior
+
+SOLVER_ERROR = 1e-3  # of the peak; see docs/validation.md
+DRAWS_FOR_INTERVALS = 4000
+MAX_DRAW_ROUNDS = 50
+EDGE = 0.995  # in coordinates, where the trained range ends at 1
+
+
+class Verdict(StrEnum):
+    IDENTIFIED = "identified"
+    WEAK = "weak"
+    NOT_IDENTIFIABLE = "not identifiable"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    values: Floats  # (parameter)
+    interval: Floats  # (2, parameter), 95%
+    verdicts: list[Verdict]
+    at_edge: Mask  # of the trained range, although the record does say something about them
+    draws: Floats  # (draw, parameter)
+    force: Floats  # the surrogate's curve
+
+
+def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> Estimate:
+    grid = net.bundle.abscissa.values
+    seen = observe(record, grid)
+    peak = seen.force.max()
+
+    def misses(coordinates: Floats) -> Floats:
+        return (seen.of(net.force(coordinates)) - seen.force) / peak
+
+    # Each stretch of displacement counts alike, however densely the machine sampled it.
+    weights = np.gradient(seen.x) / np.ptp(seen.x)
+    even = _penalised(misses, weights * 1e8, prior)  # the prior only breaks ties here
+    first = min((minimise(even, start) for start in _starts(net, seen)), key=lambda m: m.cost)
+
+    places = seen.interval / (len(grid) - 1)
+    model_error = float(np.hypot(SOLVER_ERROR, net.surrogate_error))
+    residual, jacobian = linearised(misses, first.coordinates)
+    errors = error_model(residual, jacobian, places, seen.rows, model_error)
+    if not errors.has_misfit:  # then each row is as good as another
+        weights = seen.rows / seen.rows.sum()
+    # Weigh the record against the prior by what it really tells, given how its errors correlate.
+    worth = _precision(jacobian, weights, errors.covariance).trace() / np.sum(weights @ jacobian**2)
+    best = minimise(_penalised(misses, weights * worth, prior), first.coordinates).coordinates
+
+    precision = _precision(linearised(misses, best)[1], weights, errors.covariance)
+    precision += prior.root_precision.T @ prior.root_precision
+    rng = np.random.default_rng(seed)
+    cloud = _draw(best, precision, net.box, prior, max(draws, DRAWS_FOR_INTERVALS), rng)
+    values = net.box.decode(best)
+    low, high = np.quantile(cloud[:DRAWS_FOR_INTERVALS], [0.025, 0.975], axis=0)
+    interval = np.array([np.minimum(low, values), np.maximum(high, values)])
+    verdicts = list(map(_verdict, values, interval[1] - interval[0], prior.width))
+    informed = np.array(verdicts) != Verdict.NOT_IDENTIFIABLE
+    at_edge = informed & (np.abs(best) > EDGE)
+    return Estimate(values, interval, verdicts, at_edge, cloud[:draws], net.force(best[None])[0])
+
+
+def _starts(net: Net, seen: Observation) -> list[Floats]:
+    """The inverse network's answer and, against a local minimum, the nearest stored run."""
+    grid, runs = net.bundle.abscissa.values, net.bundle.runs.response["force"]
+    nearest = np.argmin(np.sum((seen.of(runs) - seen.force) ** 2, axis=1))
+    # The network needs a whole curve, so that run stands in wherever the record has no rows.
+    curve = np.interp(grid, seen.x, seen.force)
+    missing = (grid < seen.x[0]) | (grid > seen.x[-1])
+    curve[missing] = runs[nearest, missing]
+    return [net.guess(curve[None])[0], net.box.encode(net.bundle.samples.matrix[nearest])]
+
+
+def _penalised(misses: Residuals, weights: Floats, prior: Prior) -> Residuals:
+    root = np.sqrt(weights)
+    return lambda at: np.hstack([root * misses(at), (at - prior.centre) @ prior.root_precision.T])
+
+
+def _precision(jacobian: Floats, weights: Floats, covariance: Floats) -> Floats:
+    """The inverse of the sandwich covariance of a weighted least-squares estimate."""
+    weighted = jacobian.T * weights
+    normal = weighted @ jacobian
+    return normal @ np.linalg.pinv(weighted @ covariance @ weighted.T, hermitian=True) @ normal
+
+
+def _draw(
+    centre: Floats, precision: Floats, box: Box, prior: Prior, count: int, rng: np.random.Generator
+) -> Floats:
+    """Parameter values from a normal distribution of the coordinates, within the prior's range."""
+    root = np.linalg.inv(np.linalg.cholesky(precision))
+    inside = np.empty((0, len(centre)))
+    for _ in range(MAX_DRAW_ROUNDS):
+        values = box.decode(centre + rng.standard_normal((count, len(centre))) @ root)
+        allowed = np.clip(values, prior.low, prior.high)
+        inside = np.vstack([inside, values[(values == allowed).all(axis=1)]])
+        if len(inside) >= count:
+            break
+    return np.vstack([inside, allowed])[:count]
+
+
+def _verdict(value: float, width: float, prior_width: float) -> Verdict:
+    if width > 0.8 * prior_width:
+        return Verdict.NOT_IDENTIFIABLE
+    return Verdict.WEAK if width > 0.5 * min(prior_width, value) else Verdict.IDENTIFIED

@@ -1,0 +1,48 @@
+"""Levenberg-Marquardt inside the box from -1 to 1.
+
+It evaluates a whole Jacobian in one batched call. Loading scipy.optimize alone would take longer
+than the rest of an identification.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from crackfit.arrays import Floats
+
+Residuals = Callable[[Floats], Floats]  # (trial, coordinate) to (trial, residual)
+
+MAX_ITERATIONS = 60
+DIFFERENCE = 1e-4
+DAMPINGS = np.logspace(-10, 2, 7)
+
+
+class Minimum(NamedTuple):
+    cost: float
+    coordinates: Floats
+
+
+def linearised(residuals: Residuals, at: Floats) -> tuple[Floats, Floats]:
+    """The residuals and their (residual, coordinate) Jacobian."""
+    steps = DIFFERENCE * np.eye(len(at))
+    values = residuals(np.vstack([at, at + steps, at - steps]))
+    ahead, behind = np.split(values[1:], 2)
+    return values[0], (ahead - behind).T / (2 * DIFFERENCE)
+
+
+def minimise(residuals: Residuals, start: Floats) -> Minimum:
+    at = np.clip(start, -1, 1)
+    for _ in range(MAX_ITERATIONS):
+        residual, jacobian = linearised(residuals, at)
+        cost, gradient = residual @ residual, residual @ jacobian
+        free = (np.abs(at) < 1) | (gradient * at > 0)  # the others press against a bound
+        normal = jacobian.T @ jacobian
+        damping = DAMPINGS[:, None, None] * (normal.trace() + 1e-300) * np.eye(len(at))
+        steps = np.linalg.solve(normal * np.outer(free, free) + damping, gradient * free)
+        trials = np.clip(at - steps, -1, 1)
+        costs = np.sum(residuals(trials) ** 2, axis=1)
+        if costs.min() >= cost * (1 - 1e-7):
+            break
+        cost, at = costs.min(), trials[costs.argmin()]
+    return Minimum(float(cost), at)

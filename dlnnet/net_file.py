@@ -1,0 +1,55 @@
+"""A net as an HDF5 file of plain arrays."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from crackfit.files import container
+from crackfit.files.bundle import get_bundle, put_bundle
+from crackfit.files.container import Header
+from crackfit.units import FORCE
+from dlnnet.net import Box, Net
+from dlnnet.network import Network
+
+
+def write_net(path: Path, header: Header, net: Net) -> None:
+    with container.create(path, "net") as file:
+        container.write_header(file, header)
+        put_bundle(file.create_group("bundle"), net.bundle)
+        bound = container.dimension(file, "bound", np.arange(2))
+        units = net.bundle.samples.units
+        for name, *bounds in zip(units, net.box.low, net.box.high, strict=True):
+            container.put(file, f"range/{name}", bounds, [bound], units[name])
+        container.put(file, "force_scale", net.force_scale, [], FORCE.unit)
+        container.put(file, "surrogate_error", net.surrogate_error, [])
+        for name in ("projection", "inverse", "surrogate"):
+            _put_network(file.create_group(name), getattr(net, name))
+
+
+def read_net(path: Path) -> tuple[Header, Net]:
+    with container.open_kind(path, "net") as (file, header):
+        bundle = get_bundle(file["bundle"])
+        return header, Net(
+            Box(*np.column_stack([file["range"][name] for name in bundle.samples.values])),
+            float(file["force_scale"][()]),
+            _get_network(file["projection"]),
+            _get_network(file["inverse"]),
+            _get_network(file["surrogate"]),
+            float(file["surrogate_error"][()]),
+            bundle,
+        )
+
+
+def _put_network(group: h5py.Group, network: Network) -> None:
+    for number, (weights, bias) in enumerate(network.layers):
+        layer = group.create_group(f"layer{number}")
+        inputs = container.dimension(layer, "input", np.arange(len(weights)))
+        outputs = container.dimension(layer, "output", np.arange(len(bias)))
+        container.put(layer, "weights", weights, [inputs, outputs])
+        container.put(layer, "bias", bias, [outputs])
+
+
+def _get_network(group: h5py.Group) -> Network:
+    layers = [group[f"layer{number}"] for number in range(len(group))]
+    return Network([(layer["weights"][...], layer["bias"][...]) for layer in layers])

@@ -1,0 +1,45 @@
+"""A record as a net sees it: averaged within each interval of the net's grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crackfit.arrays import Floats, Ints
+from crackfit.errors import InputError
+from crackfit.records import MIN_ROWS, Record
+from crackfit.units import LENGTH, with_unit
+
+
+@dataclass(frozen=True)
+class Observation:
+    """A model curve is straight within an interval, so the averaging loses nothing."""
+
+    x: Floats
+    force: Floats
+    rows: Ints  # of the record, in each interval that has any
+    interval: Ints
+    share: Floats  # of the way through the interval
+
+    def of(self, curves: Floats) -> Floats:
+        """(curve, point) forces at the observed displacements."""
+        before, after = curves[:, self.interval], curves[:, self.interval + 1]
+        return before + self.share * (after - before)
+
+
+def observe(record: Record, grid: Floats) -> Observation:
+    inside = record.x <= grid[-1] * (1 + 1e-6)
+    x, force = record.x[inside], record.force[inside]
+    intervals, member, rows = np.unique(
+        np.searchsorted(grid[1:-1], x), return_inverse=True, return_counts=True
+    )
+    if len(intervals) < MIN_ROWS or force.max() <= 0:
+        first, last, until = (
+            with_unit(v, LENGTH.unit) for v in (record.x[0], record.x[-1], grid[-1])
+        )
+        raise InputError(
+            f"{record.file}: runs from {first} to {last}, which leaves too little to compare with "
+            f"curves from 0 to {until}; check the record's unit and zero, and response.until"
+        )
+    mean_x, mean_force = (np.bincount(member, column) / rows for column in (x, force))
+    share = (mean_x - grid[intervals]) / np.diff(grid)[intervals]
+    return Observation(mean_x, mean_force, rows, intervals, share)

@@ -1,0 +1,39 @@
+"""A study's priors in the coordinates of a net."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from crackfit.arrays import Floats
+from crackfit.study.distributions import Uniform
+from crackfit.study.schema import Study
+from dlnnet.net import Box
+
+# A uniform prior states a range, not a belief in its middle. This much wider, its normal stand-in
+# is nearly flat over the range, and still settles what the record leaves open.
+UNIFORM_WIDENING = 2.0
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A normal distribution of the coordinates, cut off at `low` and `high`."""
+
+    centre: Floats
+    root_precision: Floats
+    low: Floats  # in the parameters' own units, like the next two
+    high: Floats
+    width: Floats  # of the central 95%
+
+    @classmethod
+    def of_study(cls, study: Study, box: Box) -> Self:
+        levels = np.array([1e-9, 0.025, 0.16, 0.5, 0.84, 0.975, 1 - 1e-9])
+        columns = [
+            np.clip(prior.quantile(levels), number.limits.low, number.limits.high)
+            for prior, number in zip(study.priors.values(), study.parameters.values(), strict=True)
+        ]
+        low, start, below, median, above, end, high = np.column_stack(columns)
+        spread = (box.encode(above) - box.encode(below)) / 2
+        spread *= [UNIFORM_WIDENING if isinstance(p, Uniform) else 1 for p in study.priors.values()]
+        root = np.linalg.inv(spread[:, None] * np.linalg.cholesky(study.rank_correlation()))
+        return cls(box.encode(median), root, low, high, end - start)

@@ -1,0 +1,105 @@
+"""The plot of one record: the fit, its residual and the softening law."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from crackfit.arrays import Floats
+from crackfit.errors import InputError
+from crackfit.files.bundle import Bundle
+from crackfit.softening import LAWS
+from dlnnet.checks import evenly_spaced
+from dlnnet.series import Series
+
+MEASURED, MODEL, BUNDLE = "#1a1a1a", "#c2410c", "#d3d8de"
+AXIS_NAMES = {"cmod": "CMOD", "deflection": "Deflection"}
+MAX_PLOTTED_ROWS = 3000
+FORMATS = (".png", ".pdf", ".svg")
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "crackfit",  # the same input gives the same page
+}
+
+
+def svg(series: Series, check: Bundle, specimen: int) -> str:
+    text = io.StringIO()
+    with matplotlib.rc_context(_STYLE):
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        _figure(series, check, specimen).savefig(text, format="svg", metadata=metadata)
+    return "<svg" + text.getvalue().partition("<svg")[2]
+
+
+def save_figure(path: Path, suffix: str, series: Series, check: Bundle) -> None:
+    if suffix.lower() not in FORMATS:
+        raise InputError(f"--figure: the name must end in one of {', '.join(FORMATS)}")
+    with matplotlib.rc_context(_STYLE):
+        _figure(series, check, 0).savefig(path, format=suffix[1:].lower(), dpi=130)
+
+
+def _figure(series: Series, check: Bundle, specimen: int) -> Figure:
+    own = check[np.flatnonzero(check.samples.specimen == specimen)]  # the best estimate first
+    figure = Figure(figsize=(9, 4.4))
+    _plot_fit(
+        figure.add_axes((0.075, 0.33, 0.55, 0.63)),
+        figure.add_axes((0.075, 0.11, 0.55, 0.17)),
+        series,
+        own,
+        specimen,
+    )
+    _plot_law(figure.add_axes((0.71, 0.11, 0.275, 0.85)), series, own)
+    return figure
+
+
+def _plot_fit(axes: Axes, below: Axes, series: Series, own: Bundle, specimen: int) -> None:
+    record, grid = series.records[specimen], own.abscissa.values
+    verified = own.runs.response["force"] / 1000
+    runs = [np.column_stack([grid, run / 1000]) for run in series.bundle.runs.response["force"]]
+    axes.add_collection(
+        LineCollection(runs, colors=BUNDLE, linewidths=0.5, label="Runs of the priors")
+    )
+    shown = slice(None, None, len(record.x) // MAX_PLOTTED_ROWS + 1)
+    axes.plot(record.x[shown], record.force[shown] / 1000, color=MEASURED, label="Record", zorder=3)
+    _plot_with_band(axes, grid, verified, "Verified fit")
+    top = 1.3 * max(record.force.max() / 1000, np.nan_to_num(verified[0]).max())
+    axes.set(xlim=(0, grid[-1]), ylim=(0, top), ylabel="Force (kN)")
+    axes.tick_params(labelbottom=False)
+    axes.legend(loc="upper right", frameon=True, edgecolor="none", framealpha=0.9)
+
+    x, measured = evenly_spaced(record, grid[-1])
+    below.axhline(0, color=MEASURED, linewidth=0.6)
+    below.plot(
+        x, 100 * (1000 * np.interp(x, grid, verified[0]) - measured) / measured.max(), color=MODEL
+    )
+    name = AXIS_NAMES[own.abscissa.name]
+    below.set(xlim=(0, grid[-1]), xlabel=f"{name} (mm)", ylabel="Fit - record\n(% of peak)")
+
+
+def _plot_law(axes: Axes, series: Series, own: Bundle) -> None:
+    values, law = series.study.values(own.samples.values), series.study.material.softening
+    strength = values["ft"][:, None]
+    unit_opening = values["GF"][:, None] / 1000 / strength
+    openings = 5.5 * unit_opening[0] * np.linspace(0, 1, 120) ** 1.5
+    stress = strength * LAWS[law].stress(openings / unit_opening)
+    _plot_with_band(axes, openings, stress, f"{law.capitalize()} softening")
+    axes.set(xlabel="Crack opening (mm)", ylabel="Cohesive stress (MPa)")
+    axes.set(xlim=(0, openings[-1]), ylim=(0, None))
+    axes.legend(loc="upper right")
+
+
+def _plot_with_band(axes: Axes, x: Floats, curves: Floats, label: str) -> None:
+    """The first curve as a line, and the central 95% of those that are whole as a band."""
+    axes.plot(x, curves[0], color=MODEL, label=label, zorder=4)
+    whole = curves[np.isfinite(curves).all(axis=1)]
+    if len(whole):
+        low, high = np.quantile(whole, [0.025, 0.975], axis=0)
+        axes.fill_between(x, low, high, color=MODEL, alpha=0.2, lw=0, label="95% band", zorder=2)

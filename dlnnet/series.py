@@ -1,0 +1,98 @@
+"""The identification of one or more records: what identified.h5 holds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from crackfit.files.bundle import Bundle
+from crackfit.files.samples import Samples
+from crackfit.records import Record
+from crackfit.study.schema import Study
+from crackfit.units import with_unit
+from dlnnet.checks import Fit, fit_doubts, measure_fit, origin_doubts
+from dlnnet.identification import Estimate, identify
+from dlnnet.net import Net
+from dlnnet.prior import Prior
+
+
+@dataclass(frozen=True)
+class Series:
+    study: Study
+    records: Sequence[Record]
+    estimates: Sequence[Estimate]
+    bundle: Bundle  # a few runs of the priors
+
+    @property
+    def samples(self) -> Samples:
+        """The best estimate of each record, and then the draws of each in turn."""
+        count, draws = len(self.estimates), len(self.estimates[0].draws)
+        matrix = np.vstack([e.values for e in self.estimates] + [e.draws for e in self.estimates])
+        plain = Samples.of_study(self.study, matrix)
+        specimen = np.r_[np.arange(count), np.repeat(np.arange(count), draws)]
+        law = np.full(len(matrix), self.study.material.softening)
+        return Samples(plain.values, plain.units, plain.rows, specimen, law)
+
+    @property
+    def surrogate_fits(self) -> list[Fit]:
+        grid = self.bundle.abscissa.values
+        return [measure_fit(r, grid, e.force) for r, e in self.pairs()]
+
+    def pairs(self) -> Iterator[tuple[Record, Estimate]]:
+        return zip(self.records, self.estimates, strict=True)
+
+    def doubts(self) -> list[str]:
+        return [
+            f"{record.file}: {doubt}"
+            for (record, estimate), fit in zip(self.pairs(), self.surrogate_fits, strict=True)
+            for doubt in (*fit_doubts(fit), *origin_doubts(record), *self._edge_doubts(estimate))
+        ]
+
+    def notes(self) -> Iterator[str]:
+        until = self.bundle.abscissa.values[-1]
+        for record in self.records:
+            yield from record.notes
+            if beyond := np.sum(record.x > until * (1 + 1e-6)):
+                yield (
+                    f"{record.file}: {beyond} of {len(record.x)} rows lie beyond response.until = "
+                    f"{until:g} mm and are not fitted"
+                )
+
+    def results(self, fits: Sequence[Fit]) -> list[dict[str, Any]]:
+        """One entry for each record, as the JSON output has it."""
+        return [
+            {"file": record.file, "parameters": self._parameters(estimate), "fit": asdict(fit)}
+            for (record, estimate), fit in zip(self.pairs(), fits, strict=True)
+        ]
+
+    def _parameters(self, estimate: Estimate) -> dict[str, dict[str, Any]]:
+        return {
+            name: {
+                "value": float(estimate.values[i]),
+                "unit": unit,
+                "interval": estimate.interval[:, i].tolist(),
+                "verdict": str(estimate.verdicts[i]),
+            }
+            for i, (name, unit) in enumerate(self.bundle.samples.units.items())
+        }
+
+    def _edge_doubts(self, estimate: Estimate) -> Iterator[str]:
+        for i, (name, unit) in enumerate(self.bundle.samples.units.items()):
+            if estimate.at_edge[i]:
+                yield (
+                    f"{name} = {with_unit(estimate.values[i], unit)} is at the edge of the sampled "
+                    "range, so its true value may lie outside; check the record's units, or widen "
+                    "that prior"
+                )
+
+
+def identify_series(
+    study: Study, net: Net, records: Sequence[Record], draws: int, seed: int
+) -> Series:
+    prior = Prior.of_study(study, net.box)
+    progress = tqdm(records, unit="record", disable=None, leave=False, delay=1)
+    return Series(
+        study, records, [identify(net, prior, r, draws, seed) for r in progress], net.bundle
+    )

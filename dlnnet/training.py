@@ -1,0 +1,101 @@
+"""From a bundle to a net, with its errors on runs that it has not seen."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from crackfit.arrays import Floats
+from crackfit.errors import InputError
+from crackfit.files.bundle import Bundle
+from dlnnet.fitting import MIN_WIDTH, fit_network
+from dlnnet.net import Box, Net, compress
+from dlnnet.network import Network
+
+MIN_RUNS, MAX_RUNS = 15, 20_000
+HELD_OUT_SHARE = 0.1
+NOISE = 0.01  # of the peak
+NOISY_CURVES = 6000  # the inverse network sees each run with fresh noise until it has this many
+KEPT_RUNS = 100
+
+
+def train(bundle: Bundle, seed: int, file: str) -> tuple[Net, dict[str, Any]]:
+    """The scores are as the JSON output has them. A parameter's error is relative to its mean."""
+    rng = np.random.default_rng(seed)
+    usable = _usable_runs(bundle, file)
+    values, force = usable.samples.matrix, usable.runs.response["force"]
+    held_out, seen = np.split(
+        rng.permutation(len(force)), [max(3, int(HELD_OUT_SHARE * len(force)))]
+    )
+    box = _box(values)
+    coordinates = box.encode(values)
+    force_scale = float(np.median(force.max(axis=1))) / 5
+
+    curves = compress(force[seen], force_scale)
+    mean, axes, spreads = _principal_components(curves)
+    guide = (curves - mean) @ axes / np.linalg.norm(spreads)
+    surrogate = fit_network(coordinates[seen], guide, curves, rng)
+
+    repeated = np.tile(seen, -(-NOISY_CURVES // len(seen)))
+    noisy = compress(_with_noise(force[repeated], rng), force_scale)
+    # Components are scaled halfway to equal variance, since the small ones are mostly noise.
+    axes /= np.sqrt(((noisy - mean) @ axes).std(axis=0) * spreads[0])
+    projection = Network([(axes, -mean @ axes)])
+    inverse = fit_network(projection(noisy), coordinates[repeated], coordinates[repeated], rng)
+
+    net = Net(box, force_scale, projection, inverse, surrogate, np.nan, usable[seen[:KEPT_RUNS]])
+    unseen = force[held_out]
+    misses = (net.force(coordinates[held_out]) - unseen) / unseen.max(axis=1, keepdims=True)
+    net = replace(net, surrogate_error=float(np.sqrt(np.mean(misses**2))))
+
+    def percent_errors(curves: Floats) -> Floats:
+        found = box.decode(np.clip(net.guess(curves), -1, 1))
+        return 100 * np.sqrt(np.mean((found - values[held_out]) ** 2, axis=0)) / values.mean(axis=0)
+
+    errors = percent_errors(unseen), percent_errors(_with_noise(unseen, rng))
+    return net, {
+        "trained_runs": len(seen),
+        "held_out_runs": len(held_out),
+        "noise_percent_of_peak": 100 * NOISE,
+        "parameters": {
+            name: {"error_percent": clean, "error_percent_with_noise": noisy}
+            for name, clean, noisy in zip(usable.samples.values, *errors, strict=True)
+        },
+        "surrogate_error_percent_of_peak": 100 * net.surrogate_error,
+    }
+
+
+def _usable_runs(bundle: Bundle, file: str) -> Bundle:
+    if bundle.samples.specimen is not None:
+        raise InputError(
+            f"{file}: holds the runs of an identification, which do not span the priors; "
+            "train on the runs of `lhs_sample draw`"
+        )
+    usable = bundle[np.flatnonzero(bundle.runs.ok & bundle.runs.response["force"].any(axis=1))]
+    if len(usable.samples) < MIN_RUNS:
+        raise InputError(
+            f"{file}: has {len(usable.samples)} finished runs that carry a force, and training "
+            f"needs at least {MIN_RUNS}; draw more samples, or correct the study"
+        )
+    for name, column in usable.samples.values.items():
+        if np.ptp(column) == 0:
+            raise InputError(f"{file}: {name} is the same in all runs; fix it in the study")
+    return usable
+
+
+def _box(values: Floats) -> Box:
+    """Half a stratum beyond the outermost samples, which is where a uniform prior ends."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    margin = (high - low) / (2 * len(values) - 2)
+    return Box(np.maximum(low - margin, low / 2), high + margin)
+
+
+def _principal_components(curves: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, the (point, component) axes and the standard deviation along each."""
+    variances, axes = np.linalg.eigh(np.cov(curves.T))
+    leading = slice(None, -MIN_WIDTH - 1, -1)
+    return curves.mean(axis=0), axes[:, leading], np.sqrt(np.abs(variances[leading]))
+
+
+def _with_noise(force: Floats, rng: np.random.Generator) -> Floats:
+    return force + NOISE * force.max(axis=1, keepdims=True) * rng.standard_normal(force.shape)

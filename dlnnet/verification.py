@@ -1,0 +1,62 @@
+"""An identification held against the real solver's runs of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crackfit.arrays import Floats
+from crackfit.errors import InputError
+from crackfit.files.bundle import Bundle, read_bundle
+from crackfit.files.container import Header
+from crackfit.records import Record
+from dlnnet.checks import Fit, evenly_spaced, fit_doubts, measure_fit
+from dlnnet.series import Series
+
+MAX_DEPARTURE_PERCENT = 1.0
+
+
+@dataclass(frozen=True)
+class Verification:
+    fits: list[Fit]
+    departures: list[float]
+    doubts: list[str]
+
+
+def departure(record: Record, grid: Floats, surrogate: Floats, solver: Floats) -> float:
+    """The RMS gap between surrogate and solver along the record, in percent of its peak."""
+    x, measured = evenly_spaced(record, grid[-1])
+    return float(
+        100 * np.sqrt(np.mean(np.interp(x, grid, surrogate - solver) ** 2)) / measured.max()
+    )
+
+
+def verify(series: Series, check: Bundle) -> Verification:
+    grid, verification = check.abscissa.values, Verification([], [], [])
+    for i, (record, estimate) in enumerate(series.pairs()):
+        force = np.nan_to_num(check.runs.response["force"][i])
+        fit, gap = measure_fit(record, grid, force), departure(record, grid, estimate.force, force)
+        doubts = list(fit_doubts(fit))
+        if i in check.runs.reasons:
+            doubts = [f"the solver cannot run the best estimate: {check.runs.reasons[i]}"]
+        elif gap > MAX_DEPARTURE_PERCENT:
+            doubts.append(
+                f"the solver's curve departs from the surrogate's by {gap:.1f}% of the peak; "
+                "draw more samples, or narrow the priors"
+            )
+        verification.fits.append(fit)
+        verification.departures.append(gap)
+        verification.doubts.extend(f"{record.file}: {doubt}" for doubt in doubts)
+    return verification
+
+
+def read_check(path: Path, series: Series, identified: Path) -> tuple[Header, Bundle]:
+    """The runs of exactly this identification, in exactly its study."""
+    samples = series.samples
+    header, check, count = read_bundle(path, len(samples))
+    remedy = f"write it anew with `sara_batch run STUDY {identified} -o {path}`"
+    if header.source.study != series.study:
+        raise InputError(f"{path}: was run with another study than {identified}; {remedy}")
+    if count != len(samples) or not np.array_equal(check.samples.matrix, samples.matrix):
+        raise InputError(f"{path}: does not hold the runs of {identified}; {remedy}")
+    return header, check

@@ -1,0 +1,1 @@
+"""An elastic specimen with a cohesive crack along its symmetry line."""

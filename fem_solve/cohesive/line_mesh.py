@@ -1,0 +1,86 @@
+"""Lagrange elements along one axis. The plane mesh is the product of two such meshes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from crackfit.arrays import Floats, Ints
+
+ORDER = 3
+_NODES = np.r_[-1.0, legendre.Legendre.basis(ORDER).deriv().roots().real, 1.0]  # Gauss-Lobatto
+_SHAPES = np.linalg.inv(legendre.legvander(_NODES, ORDER))  # a column of coefficients per node
+_POINTS, _WEIGHTS = legendre.leggauss(ORDER + 1)
+_VALUES = legendre.legval(_POINTS, _SHAPES)
+_SLOPES = 2 * legendre.legval(_POINTS, legendre.legder(_SHAPES))
+
+# Integrals over an element of unit length, of N N, N' N and N' N'.
+UNIT_MASS = _VALUES * _WEIGHTS / 2 @ _VALUES.T
+UNIT_MIXED = _SLOPES * _WEIGHTS / 2 @ _VALUES.T
+UNIT_STIFFNESS = _SLOPES * _WEIGHTS / 2 @ _SLOPES.T
+
+
+@dataclass(frozen=True)
+class LineMesh:
+    edges: Floats
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return np.diff(self.edges)
+
+    @cached_property
+    def nodes(self) -> Floats:
+        inner = self.edges[:-1, None] + self.sizes[:, None] * (_NODES[:-1] + 1) / 2
+        return np.r_[inner.ravel(), self.edges[-1]]
+
+    @cached_property
+    def connectivity(self) -> Ints:
+        return ORDER * np.arange(len(self.sizes))[:, None] + np.arange(ORDER + 1)
+
+    def node_at(self, position: float) -> int:
+        return int(np.abs(self.nodes - position).argmin())
+
+    def assemble(self, unit_matrix: Floats, size_power: int) -> Floats:
+        matrix = np.zeros((len(self.nodes), len(self.nodes)))
+        where = self.connectivity[:, :, None], self.connectivity[:, None, :]
+        np.add.at(matrix, where, self.sizes[:, None, None] ** size_power * unit_matrix)
+        return matrix
+
+    def shapes_at(self, positions: Floats) -> Floats:
+        """The (position, node) matrix that interpolates nodal values."""
+        element = np.searchsorted(self.edges[1:-1], positions)
+        local = 2 * (positions - self.edges[element]) / self.sizes[element] - 1
+        shapes = np.zeros((len(positions), len(self.nodes)))
+        rows = np.arange(len(positions))[:, None]
+        shapes[rows, self.connectivity[element]] = legendre.legvander(local, ORDER) @ _SHAPES
+        return shapes
+
+    def point(self, position: float) -> Floats:
+        """The nodal forces of a unit force at one position."""
+        return self.shapes_at(np.array([position]))[0]
+
+    def spread(self, start: float, end: float) -> Floats:
+        """The nodal forces of a unit force spread evenly between two element edges."""
+        centres = self.edges[:-1] + self.sizes / 2
+        loaded = self.sizes * ((centres > start) & (centres < end))
+        forces = loaded[:, None] * UNIT_MASS.sum(axis=0)
+        return np.bincount(self.connectivity.ravel(), forces.ravel()) / loaded.sum()
+
+
+def graded(start: float, end: float, first: float, last: float, growth: float) -> Floats:
+    """Edges whose spacing is about `first` and `last` at the ends and grows toward the middle."""
+    length, rate = end - start, growth - 1
+    apex = np.clip((length + (last - first) / rate) / 2, 0, length)
+    # Size is linear in position, so the number of elements is the logarithm of a size ratio.
+    rising = np.log1p(rate * apex / first)
+    total = rising + np.log1p(rate * (length - apex) / last)
+    level = np.linspace(0, total, max(1, int(np.ceil(total / np.log(growth) - 1e-9))) + 1)
+    from_start = start + first * np.expm1(level) / rate
+    from_end = end - last * np.expm1(total - level) / rate
+    return np.r_[start, np.where(level < rising, from_start, from_end)[1:-1], end]
+
+
+def joined(*parts: Floats) -> Floats:
+    """Runs of edges as one, where each run starts at the end of the one before."""
+    return np.concatenate([parts[0][:1], *(part[1:] for part in parts)])

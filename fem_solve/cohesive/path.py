@@ -1,0 +1,139 @@
+"""The equilibrium path, traced by moving the crack tip, which passes any snap-back.
+
+Samples lie along the last axis of every array, so that they fill the vector lanes. Displacements
+are in units of GF / ft and forces in units of thickness E GF / ft.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from crackfit.arrays import AnyArray
+from crackfit.softening import LAWS
+from fem_solve.cohesive.reduction import ReducedBody, Steps
+
+TOLERANCE = 1e-5  # out-of-balance cohesive force, over the crack's whole force
+MAX_ITERATIONS = 25
+
+
+class Lanes(NamedTuple):
+    brittleness: AnyArray  # depth ft^2 / (E GF)
+    weight: AnyArray  # specific weight depth^2 ft / (E GF)
+    until: AnyArray
+
+
+class _Iterate(NamedTuple):
+    openings: Array  # (point, lane)
+    stress: Array
+    slope: Array
+    unknowns: Array  # (mode + 1, lane), the force last
+    error: Array  # (lane)
+    iterations: Array
+
+
+@partial(jax.jit, static_argnames="law")
+def trace_path(body: ReducedBody, lanes: Lanes, law: str) -> Array:
+    """Force and gauges as (1 + gauge, state, lane); NaN from a step that did not converge.
+
+    The states are the unstressed notch, one for each tip, and half as many of the hinge.
+    """
+
+    def advance(last_two: tuple[Array, Array], step: Steps) -> tuple[tuple[Array, Array], Array]:
+        last, before = last_two
+        # Points keep their relative place from step to step, and openings grow geometrically.
+        growth = jnp.clip((last[-1:] + 1e-300) / (before[-1:] + 1e-300), 1, 2)
+        solved = _equilibrium(step, lanes, law, growth * (2 * last - growth * before))
+        unknowns = jnp.where(solved.error[None] <= TOLERANCE, solved.unknowns, jnp.nan)
+        state = jnp.concatenate([unknowns[-1:], step.gauges @ unknowns[:-1]])
+        return (step.openings @ unknowns[:-1], last), state
+
+    closed = jnp.zeros((len(body.hinge.arms), len(lanes.weight)))
+    (openings, _), cracking = lax.scan(advance, (closed, closed), body.steps)
+    cracking = cracking.swapaxes(0, 1)
+    start = jnp.zeros_like(cracking[:, 0])
+    start = start.at[0].set(jnp.minimum(-body.weight_as_force * lanes.weight, 0))
+    turning = _hinge(body, lanes, law, openings, cracking[:, -1], cracking.shape[1] // 2)
+    path = jnp.concatenate([start[:, None], cracking, turning], axis=1)
+    # So far the gauges hold the crack's share only. That of the weight is constant and drops out.
+    return path.at[1:].add(body.gauge_per_load[:, :1, None] * path[:1])
+
+
+def _cohesion(law: str, openings: Array) -> tuple[Array, Array]:
+    """Stress and slope. The initial slope carries on below zero, where an iterate may stray."""
+    inside = jnp.maximum(openings, 1e-300)
+    stress, slope = jax.jvp(LAWS[law].stress, (inside,), (jnp.ones_like(inside),))
+    return stress + slope * (openings - inside), slope
+
+
+def _equilibrium(step: Steps, lanes: Lanes, law: str, guess: Array) -> _Iterate:
+    """Newton's method for the modes and the force, with the stress at the tip held at ft."""
+    points, modes = step.openings.shape
+    brittleness = lanes.brittleness[None]
+    weighted = step.openings.T * step.weights[None]
+    products = (weighted[:, None] * step.openings.T[None]).reshape(-1, points)
+    identity = np.eye(modes)[..., None]
+    force_column = jnp.broadcast_to(-step.mode_loads[:, :1, None], (modes, 1, guess.shape[1]))
+    tip_row = jnp.concatenate(
+        [
+            jnp.outer(jnp.append(step.tip_relief, -step.tip_loads[0]), jnp.ones(guess.shape[1])),
+            step.tip_loads[1] * lanes.weight[None] - brittleness,
+        ]
+    )
+
+    def improve(old: _Iterate) -> _Iterate:
+        intercept = old.stress - old.slope * old.openings
+        tangent = identity + (brittleness * (products @ old.slope)).reshape(modes, modes, -1)
+        right = step.mode_loads[:, 1:] * lanes.weight[None] - brittleness * (weighted @ intercept)
+        rows = jnp.concatenate([tangent, force_column, right[:, None]], axis=1)
+        unknowns = _solve(jnp.concatenate([rows, tip_row[None]]))
+        # A lane that has converged stays as it is, so its neighbours cannot change its result.
+        active = old.error[None] > TOLERANCE
+        unknowns = jnp.where(active, unknowns, old.unknowns)
+        openings = step.openings @ unknowns[:-1]
+        stress, slope = _cohesion(law, openings)
+        unbalanced = step.weights @ jnp.abs(stress - intercept - old.slope * openings)
+        error = jnp.where(active[0], unbalanced / jnp.abs(step.weights @ stress), old.error)
+        return _Iterate(openings, stress, slope, unknowns, error, old.iterations + 1)
+
+    def unfinished(iterate: _Iterate) -> Array:
+        return (iterate.error > TOLERANCE).any() & (iterate.iterations < MAX_ITERATIONS)
+
+    unknown = jnp.zeros((modes + 1, guess.shape[1]))
+    first = _Iterate(guess, *_cohesion(law, guess), unknown, unknown[0] + 1, jnp.array(0))
+    return lax.while_loop(unfinished, improve, first)
+
+
+def _solve(augmented: Array) -> Array:
+    """Gauss-Jordan on (n, n + 1, lane), which across lanes is several times faster than LAPACK.
+
+    The systems are an identity plus softening, so they need no pivoting in double precision.
+    """
+    rows = np.arange(len(augmented))[:, None, None]
+
+    def eliminate(k: Array, matrix: Array) -> Array:
+        pivot_row = (matrix[k] / matrix[k, k][None])[None]
+        return jnp.where(rows == k, pivot_row, matrix - matrix[:, k][:, None] * pivot_row)
+
+    return lax.fori_loop(0, len(augmented), eliminate, augmented)[:, -1]
+
+
+def _hinge(
+    body: ReducedBody, lanes: Lanes, law: str, openings: Array, last: Array, count: int
+) -> Array:
+    """States past `until`. With almost no ligament left, the halves turn rigidly about the top."""
+    arms, weights = body.hinge.arms, body.steps.weights[-1]
+    rotation = openings[-1] / arms[-1]
+    needed = 3 + 2 * lanes.until / (rotation * body.hinge.gauges.min())
+    factors = jnp.exp(jnp.outer(np.arange(count + 1) / count, jnp.log(needed)))
+    added = rotation[None] * (factors - 1)
+    stress = LAWS[law].stress(openings[:, None] + arms[:, None, None] * added[None])
+    moment = lanes.brittleness[None] * jnp.tensordot(weights * arms, stress, 1)
+    force = (moment - body.hinge.loads[1] * lanes.weight[None]) / body.hinge.loads[0]
+    # The last step's compression zone shortens the lever a little; that fades as the zone shrinks.
+    force += (last[:1] - force[:1]) / factors**2
+    gauges = last[1:, None] + body.hinge.gauges[:, None, None] * added[None]
+    return jnp.concatenate([force[None], gauges])[:, 1:]

@@ -1,0 +1,68 @@
+"""How finely a sample is discretised. It follows from the sample alone, never from its batch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crackfit.arrays import Floats, Ints
+from crackfit.softening import LAWS
+from fem_solve.cohesive.line_mesh import graded, joined
+
+# The ligament's length over that of the process zone.
+BRITTLENESS_CLASSES = (12, 48, 192, 768, 3072)
+
+
+def brittleness_class(ligament_per_lch: Floats, law: str) -> Ints:
+    """An index into BRITTLENESS_CLASSES, one past their end for what is too brittle."""
+    # The zone is about as long as lch = E GF / ft^2, and a steep start of the law shortens it.
+    return np.searchsorted(BRITTLENESS_CLASSES, ligament_per_lch * max(LAWS[law].initial_slope, 1))
+
+
+@dataclass(frozen=True)
+class Resolution:
+    law: str
+    brittleness: int  # the largest of the sample's class
+    refine: int
+
+    @property
+    def steps(self) -> int:
+        smooth = 48 if self.brittleness == BRITTLENESS_CLASSES[0] else 80
+        return smooth * (2 if LAWS[self.law].has_corner else 1) * self.refine
+
+    @property
+    def modes(self) -> int:
+        """The unknowns that describe the crack's opening at one step."""
+        return (8 if LAWS[self.law].has_corner else 5) + 2 * self.refine
+
+    @property
+    def points(self) -> int:
+        """The quadrature points along the crack."""
+        return (80 if LAWS[self.law].has_corner else 32) * self.refine
+
+    @property
+    def growth(self) -> float:
+        """The largest size ratio of neighbouring elements."""
+        return 3 ** (1 / self.refine)
+
+    def process_zone(self, notch: float) -> float:
+        """The shortest process zone in this class, over the depth."""
+        return (1 - notch) / self.brittleness
+
+    def tips(self, notch: float) -> Floats:
+        """The crack tip at each step. Steps shrink geometrically toward the notch and the top."""
+        first = 0.03 / self.brittleness
+        if notch > 0:  # leave a shallow notch gently too; this blend is smooth in the notch depth
+            first /= np.hypot(1, first / (1e-4 + notch / 40))
+        start, end = np.log([first / self.refine, self.refine / 0.003])
+        return notch + (1 - notch) / (1 + np.exp(-np.linspace(start, end, self.steps)))
+
+    def ligament_edges(self, notch: float) -> Floats:
+        """Element edges from the notch to the top, with one at every tip."""
+        tips = self.tips(notch)
+        at_tip = self.process_zone(notch) / (2 * self.refine)
+        between = [
+            graded(start, end, 2 * at_tip, at_tip, self.growth)
+            for start, end in zip(tips, [*tips[1:], 1.0], strict=True)
+        ]
+        first = tips[0] - notch
+        return joined(graded(notch, tips[0], first / 4, first, self.growth), *between)

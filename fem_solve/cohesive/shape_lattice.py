@@ -1,0 +1,46 @@
+"""Samples of differing shape, as quadratic blends of a few nearby shapes on a lattice.
+
+Condensing a body costs thousands of times more than tracing a sample on it, so samples whose
+dimensions are random share bodies. A study of fixed shape sits on the origin and is not blended.
+"""
+
+from collections import defaultdict
+from itertools import combinations
+
+import numpy as np
+
+from crackfit.arrays import Floats, Ints
+
+SPACING = 0.06
+
+Node = tuple[int, ...]
+
+
+def blend(offsets: Floats) -> dict[Node, tuple[Ints, Floats]]:
+    """For (sample, axis) offsets from the origin, in spacings: each node's samples and weights."""
+    offsets = offsets.round(9)
+    if not offsets.any():
+        return {(0,) * offsets.shape[1]: (np.arange(len(offsets)), np.ones(len(offsets)))}
+    centres = 2 * np.rint(offsets / 2).astype(int)
+    shares: dict[Node, dict[int, float]] = defaultdict(dict)
+    for step, weights in _stencil(offsets - centres):
+        used = np.flatnonzero(weights)
+        for sample, node in zip(used.tolist(), (centres[used] + step).tolist(), strict=True):
+            shares[tuple(node)][sample] = weights[sample]
+    return {
+        node: (np.array(list(shares[node])), np.array(list(shares[node].values())))
+        for node in sorted(shares)
+    }
+
+
+def _stencil(local: Floats) -> list[tuple[Ints, Floats]]:
+    """Lagrange weights of a cell's centre, the middles of its faces and one corner per plane."""
+    unit = np.eye(local.shape[1], dtype=int)
+    corners = [
+        (unit[i] + unit[j], local[:, i] * local[:, j]) for i, j in combinations(range(len(unit)), 2)
+    ]
+    others = local.sum(axis=1, keepdims=True) - local
+    ahead = zip(unit, (local * (local + 1) / 2 - local * others).T, strict=True)
+    behind = zip(-unit, (local * (local - 1) / 2).T, strict=True)
+    around = [*corners, *ahead, *behind]
+    return [(0 * unit[0], 1 - np.sum([weights for _, weights in around], axis=0)), *around]

@@ -1,0 +1,1 @@
+"""Batches of runs, and the whole chain as one command."""

@@ -1,0 +1,153 @@
+"""The command line of sara_batch."""
+
+import re
+from pathlib import Path
+
+import click
+
+from crackfit import cli
+
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    help="Cores to use.  [default: all that this process is given]",
+)
+device_option = click.option(
+    "--device",
+    type=click.Choice(["cpu", "gpu"], case_sensitive=False),
+    default="cpu",
+    show_default=True,
+    help="Where the solver runs.",
+)
+
+
+def _parse_shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("write I/N with I from 1 to N, as in 3/10")
+    return int(match[1]), int(match[2])
+
+
+@cli.program
+def main() -> None:
+    """Run batches of analyses, or the whole chain from record to report."""
+
+
+@main.command()
+@click.argument("example")
+@click.argument("directory", metavar="DIR", type=cli.PATH)
+@cli.json_option
+def init(example: str, directory: Path, as_json: bool) -> None:
+    """Copy the study, record and Makefile of an EXAMPLE (notched-beam) to DIR."""
+    from sara_batch.examples import copy_example
+
+    names = copy_example(example, directory)
+    summary = f"{directory}: {', '.join(names)}\nRun make there to get report.html."
+    cli.finish(summary, {"directory": str(directory), "files": names}, [], as_json)
+
+
+@main.command()
+@click.argument("study", type=cli.PATH)
+@click.argument("samples", type=cli.PATH)
+@cli.output_option("Bundle")
+@jobs_option
+@device_option
+@click.option(
+    "--shard",
+    default="1/1",
+    metavar="I/N",
+    callback=_parse_shard,
+    help="Run only part I of N, from 1.",
+)
+@cli.json_option
+def run(
+    study: Path,
+    samples: Path,
+    output: Path,
+    jobs: int | None,
+    device: str,
+    shard: tuple[int, int],
+    as_json: bool,
+) -> None:
+    """Run STUDY once for each row of SAMPLES."""
+    from dataclasses import replace
+
+    from crackfit.files.samples import read_samples
+    from crackfit.output import replacing
+    from crackfit.study.reading import read_study
+    from sara_batch.bundling import finish_bundle
+    from sara_batch.shards import shard_of
+
+    source = read_study(study)
+    header, design = read_samples(samples)
+    design = shard_of(design.fitted_to(source, samples), *shard)
+    if design.softening is not None and (design.softening != source.study.material.softening).any():
+        cli.note(f"{samples}: its rows keep the softening law that they were identified with")
+
+    from fem_solve.cohesive.solver import CohesiveSolver
+    from sara_batch.batch import run_to_file
+
+    with replacing(output, [study, samples]) as temporary:
+        solver = CohesiveSolver(source.study, device)
+        header, tally = run_to_file(temporary, replace(header, source=source), design, solver, jobs)
+    finish_bundle(output, header, tally, as_json)
+
+
+@main.command()
+@click.argument("samples", type=cli.PATH)
+@click.argument("shards", metavar="SHARD...", nargs=-1, required=True, type=cli.PATH)
+@cli.output_option("Bundle")
+@cli.json_option
+def merge(samples: Path, shards: tuple[Path, ...], output: Path, as_json: bool) -> None:
+    """Join each SHARD of SAMPLES into one bundle."""
+    from crackfit.output import replacing
+    from sara_batch.bundling import finish_bundle
+    from sara_batch.shards import merge_shards
+
+    with replacing(output, [samples, *shards]) as temporary:
+        header, tally = merge_shards(samples, shards, temporary)
+    finish_bundle(output, header, tally, as_json)
+
+
+@main.command()
+@click.argument("study", type=cli.PATH)
+@click.argument("records", metavar="RECORD...", nargs=-1, required=True, type=cli.PATH)
+@cli.output_option("Directory")
+@cli.x_column_option
+@cli.force_column_option
+@cli.count_option
+@cli.draws_option
+@cli.seed_option
+@jobs_option
+@device_option
+@cli.json_option
+def calibrate(
+    study: Path,
+    records: tuple[Path, ...],
+    output: Path,
+    x_column: str | None,
+    force_column: str | None,
+    count: int,
+    draws: int,
+    seed: int,
+    jobs: int | None,
+    device: str,
+    as_json: bool,
+) -> None:
+    """Identify the parameters of STUDY from each RECORD, verify them, and write the report."""
+    from crackfit.records import ColumnChoice, read_record
+    from crackfit.study.reading import read_study
+
+    source = read_study(study)
+    choice = ColumnChoice(x_column, force_column)
+    curves = [read_record(path, source.study.response.x, choice) for path in records]
+
+    from dlnnet.summary import finish_series
+    from sara_batch import calibration
+
+    settings = calibration.Settings(count, draws, seed, jobs, device)
+    done = calibration.calibrate(source, curves, output, [study, *records], settings)
+    report = str(output / calibration.REPORT)
+    finish_series(
+        done.series, done.verification, done.doubts, as_json, rounds=done.rounds, report=report
+    )
