@@ -13,7 +13,8 @@ _OTHER_MARK = {".": ",", ",": "."}
 _PATTERNS = {
     mark: re.compile(
         rf"[-+{_MINUS}]?(?=[{mark}]?\d)(?:[1-9]\d{{0,2}}(?:[{other}{_GAPS}]\d{{3}})+|\d*)"
-        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?"
+        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?",
+        re.ASCII,
     )
     for mark, other in _OTHER_MARK.items()
 }

@@ -53,10 +53,10 @@ def read_record(path: Path, gauge: str | None, choice: ColumnChoice) -> Record:
     for column, series in zip(columns, values, strict=True):
         if np.ptp(series) == 0 and len(series) >= MIN_ROWS:
             raise InputError(f"{table.file}: column {column} never changes; choose another")
-        if -series.min() > series.max():
+        if series.sum() < 0:
             series *= -1
             notes.append(f"column {column} is negative; its sign was turned")
-    if values[0, 0] - values[0, -1] > np.ptp(values[0]) / 2:
+    if np.sum(np.diff(values[0]) < 0) > 2 * np.sum(np.diff(values[0]) > 0):
         values = values[:, ::-1]
         notes.append("the rows run backwards and were reversed")
     loading = _on_envelope(values[0])

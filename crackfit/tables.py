@@ -15,8 +15,11 @@ from crackfit.units import FORCE, LENGTH
 
 MAX_TABLE_MEGABYTES = 100
 SEPARATORS = "\t;|, "
+_FAILED_VALUE = re.compile(r"(?i:-?nan|-?inf|#n/a|#+|#\S+[!?])$")
 _BRACKETED_UNIT = re.compile(r"(.*?)[\s_]*[(\[]([^()\[\]]*)[)\]]")
-_TRAILING_UNIT = re.compile(r"(.+?)(?: in )?[\s_/,]*(?<=[\s_/,])([^\s_/,]+)")
+# The prefix may stand apart, as in "Force K N".
+_TRAILING_UNIT = re.compile(r"(.+?)(?: in)?[ _/,]+((?:[kKmMu][ _])?[^ _/,]+)")
+_COMMENT = re.compile(r"^ *#(?![#A-Z]{2}|N/A)")  # but not a spreadsheet's #DIV/0!
 
 
 class Column(NamedTuple):
@@ -90,7 +93,8 @@ def read_table(path: Path) -> Table:
 
     is_data = [row.numerals >= 2 for row in rows]
     if not any(is_data):
-        raise InputError(f"{file}: has no rows of numbers; a table needs two or more columns")
+        seen = f"its last line is {lines[rows[-1].line - 1][:60]!r}" if rows else "it is empty"
+        raise InputError(f"{file}: needs rows of two or more plain numbers, but {seen}")
     heading = _heading(rows, is_data, file)
     start = next(i for i, row in enumerate(rows) if row.cells == heading[-1].cells) + 1
     if sum(is_data[:start]) > sum(is_data) / 10 + 5:
@@ -98,15 +102,18 @@ def read_table(path: Path) -> Table:
             f"{file}: line {rows[start - 1].line} interrupts the numbers; remove it, or save each "
             "table in a file of its own"
         )
-    # Words below the last row are a footer, and a heading may be repeated for each block.
+    # Words below the last row are a footer, and each block may repeat its title and heading.
     end = max(i for i in range(start, len(rows)) if not _is_words(rows[i])) + 1
     repeats = {row.cells for row in heading}
+    titles = {i - 1 for i in range(start, end) if rows[i].cells == heading[0].cells}
     body = [
         row
-        for row in rows[start:end]
-        if row.cells not in repeats and not lines[row.line - 1].startswith("#")
+        for i, row in enumerate(rows[start:end], start)
+        if row.cells not in repeats
+        and not _COMMENT.match(lines[row.line - 1])
+        and not (i in titles and not any(map(is_numeral, row.cells[:2])))
     ]
-    columns = _columns(heading)
+    columns = _columns(heading, file)
     for row in body:
         if len(row.cells) > len(columns) and is_numeral(row.cells[len(columns)]):
             raise InputError(
@@ -119,7 +126,7 @@ def read_table(path: Path) -> Table:
 def _split(lines: list[str], separator: str) -> list[Row]:
     """The rows that hold something, without empty cells at their ends."""
     rows = []
-    stripped = (line.lstrip("# ") for line in lines)
+    stripped = (_COMMENT.sub("", line).lstrip(" ") for line in lines)
     if separator == " ":  # keep "force [kN]" in one cell, and "[mm] [kN]" in two
         stripped = (re.sub(r"(?<=[^\s)\]]) +(?=[(\[])", "", line) for line in stripped)
     reader = csv.reader(stripped, delimiter=separator, skipinitialspace=True)
@@ -144,7 +151,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _is_words(row: Row) -> bool:
-    return not row.numerals and not any(cell.casefold() in ("nan", "#n/a") for cell in row.cells)
+    return not row.numerals and not any(map(_FAILED_VALUE.match, row.cells))
 
 
 def _heading(rows: list[Row], is_data: list[bool], file: str) -> list[Row]:
@@ -156,8 +163,14 @@ def _heading(rows: list[Row], is_data: list[bool], file: str) -> list[Row]:
         raise InputError(
             f"{file}: has no header; start with names and units, such as cmod_mm,force_kN"
         )
-    gives_units = sum(_is_unit(cell.strip("()[] ")) for cell in words[-1].cells) >= 2
+    gives_units = any(_is_unit(_bare(cell)) for cell in words[-1].cells) and not any(
+        name and _is_unit(unit) for name, unit in map(_name_and_unit, words[-1].cells)
+    )
     return words[-2:] if gives_units else words[-1:]
+
+
+def _bare(cell: str) -> str:
+    return cell.strip("()[] ")
 
 
 def _is_unit(text: str) -> bool:
@@ -165,17 +178,25 @@ def _is_unit(text: str) -> bool:
 
 
 def _name_and_unit(cell: str) -> tuple[str, str]:
+    cell = " ".join(cell.split())
     if bracketed := _BRACKETED_UNIT.fullmatch(cell):
         return bracketed[1], bracketed[2].strip()
-    trailing = _TRAILING_UNIT.fullmatch(cell)
-    return (trailing[1], trailing[2]) if trailing and _is_unit(trailing[2]) else (cell, "")
+    if trailing := _TRAILING_UNIT.fullmatch(cell):
+        unit = re.sub("[ _]", "", trailing[2])
+        if _is_unit(unit):
+            return trailing[1], unit
+    return cell, ""
 
 
-def _columns(heading: list[Row]) -> list[Column]:
-    names = heading[0].cells
-    if len(heading) == 1:
-        labels = [_name_and_unit(" ".join(name.split())) for name in names]
-    else:
-        units = [cell.strip("()[] ") for cell in heading[1].cells] + [""] * len(names)
-        labels = list(zip(names, units, strict=False))
-    return [Column(position, *label) for position, label in enumerate(labels)]
+def _columns(heading: list[Row], file: str) -> list[Column]:
+    names, *units = heading
+    below = dict(enumerate(map(_bare, units[0].cells))) if units else {}
+    columns = []
+    for position, cell in enumerate(names.cells):
+        (name, unit), stated = _name_and_unit(cell), below.get(position, "")
+        if _is_unit(unit) and _is_unit(stated) and unit.casefold() != stated.casefold():
+            raise InputError(
+                f"{file}: line {units[0].line} gives {stated} for {cell}; keep one unit"
+            )
+        columns.append(Column(position, name, unit if _is_unit(unit) else stated or unit))
+    return columns

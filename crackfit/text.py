@@ -7,6 +7,9 @@ from charset_normalizer import from_bytes
 
 from crackfit.errors import InputError
 
+# Given a wider choice, the library takes the odd unit sign in a page of digits for a DOS code page.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250"]
+
 
 def source_name(path: Path) -> str:
     return "stdin" if str(path) == "-" else str(path)
@@ -25,7 +28,7 @@ def read_text(path: Path, megabyte_limit: int) -> str:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from error
     if len(raw) > limit:
         raise InputError(f"{name}: is larger than the limit of {megabyte_limit} MB for this input")
-    text = from_bytes(raw).best()
+    text = from_bytes(raw, cp_isolation=ENCODINGS).best()
     if text is None:
         raise InputError(f"{name}: is not a text file; check the order of the arguments")
     return str(text)

@@ -12,7 +12,7 @@ from crackfit.arrays import Floats
 from dlnnet.network import Layer, Network, features
 
 HIDDEN = (64, 160)
-STEPS, BATCH, LEARNING_RATE = 2000, 64, 0.004
+STEPS, BATCH, LEARNING_RATE = 2000, 64, 0.002
 MIN_WIDTH = 16  # inputs and targets are padded to this, so that both networks share one compilation
 RIDGES = np.logspace(-12, -1, 12)
 
@@ -36,9 +36,11 @@ def fit_network(
 
 
 def _initial_layers(inputs: int, width: int, rng: np.random.Generator) -> list[Layer]:
+    # Small first weights start the network nearly linear, which carries best to unseen runs.
+    scales = [0.4 / np.sqrt(inputs), *(1 / np.sqrt(HIDDEN[:-1]))]
     layers = [
-        (rng.normal(0, fan_in**-0.5, shape), rng.normal(0, 0.5, shape[1]))
-        for fan_in, shape in zip((inputs, *HIDDEN), pairwise((width, *HIDDEN)), strict=False)
+        (rng.normal(0, scale, shape), rng.normal(0, 0.5, shape[1]))
+        for scale, shape in zip(scales, pairwise((width, *HIDDEN)), strict=True)
     ]
     layers.append((np.zeros((width + sum(HIDDEN), width)), np.zeros(width)))
     return [(weights.astype(np.float32), bias.astype(np.float32)) for weights, bias in layers]

@@ -13,10 +13,11 @@ from dlnnet.net import Box, Net
 from dlnnet.observation import Observation, observe
 from dlnnet.prior import Prior
 
-SOLVER_ERROR = 1e-3  # of the peak; see docs/validation.md
+SOLVER_ERROR = 3e-4  # RMS over the peak; see docs/validation.md
 DRAWS_FOR_INTERVALS = 4000
 MAX_DRAW_ROUNDS = 50
-EDGE = 0.995  # in coordinates, where the trained range ends at 1
+# An estimate is at the edge if the record pulls it past the trained range by either of these.
+EDGE_DEVIATIONS, EDGE_SHARE_OF_VALUE = 3.5, 0.025
 
 
 class Verdict(StrEnum):
@@ -51,14 +52,17 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     places = seen.interval / (len(grid) - 1)
     model_error = float(np.hypot(SOLVER_ERROR, net.surrogate_error))
     residual, jacobian = linearised(misses, first.coordinates)
-    errors = error_model(residual, jacobian, places, seen.rows, model_error)
+    errors = error_model(residual, jacobian, places, seen.rows)
     if not errors.has_misfit:  # then each row is as good as another
         weights = seen.rows / seen.rows.sum()
     # Weigh the record against the prior by what it really tells, given how its errors correlate.
-    worth = _precision(jacobian, weights, errors.covariance).trace() / np.sum(weights @ jacobian**2)
-    best = minimise(_penalised(misses, weights * worth, prior), first.coordinates).coordinates
+    worth = _precision(jacobian, weights, errors.covariance, model_error).trace() / np.sum(
+        weights @ jacobian**2
+    )
+    objective = _penalised(misses, weights * worth, prior)
+    best = minimise(objective, first.coordinates).coordinates
 
-    precision = _precision(linearised(misses, best)[1], weights, errors.covariance)
+    precision = _precision(linearised(misses, best)[1], weights, errors.covariance, model_error)
     precision += prior.root_precision.T @ prior.root_precision
     rng = np.random.default_rng(seed)
     cloud = _draw(best, precision, net.box, prior, max(draws, DRAWS_FOR_INTERVALS), rng)
@@ -67,7 +71,7 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     interval = np.array([np.minimum(low, values), np.maximum(high, values)])
     verdicts = list(map(_verdict, values, interval[1] - interval[0], prior.width))
     informed = np.array(verdicts) != Verdict.NOT_IDENTIFIABLE
-    at_edge = informed & (np.abs(best) > EDGE)
+    at_edge = informed & _pulled_outside(objective, best, precision, net.box)
     return Estimate(values, interval, verdicts, at_edge, cloud[:draws], net.force(best[None])[0])
 
 
@@ -87,11 +91,23 @@ def _penalised(misses: Residuals, weights: Floats, prior: Prior) -> Residuals:
     return lambda at: np.hstack([root * misses(at), (at - prior.centre) @ prior.root_precision.T])
 
 
-def _precision(jacobian: Floats, weights: Floats, covariance: Floats) -> Floats:
+def _precision(jacobian: Floats, weights: Floats, covariance: Floats, model_error: float) -> Floats:
     """The inverse of the sandwich covariance of a weighted least-squares estimate."""
     weighted = jacobian.T * weights
     normal = weighted @ jacobian
-    return normal @ np.linalg.pinv(weighted @ covariance @ weighted.T, hermitian=True) @ normal
+    # An error of solver or surrogate leaves no residual where it mimics a parameter, so assume that
+    # it does. This also keeps the surrogate's ripples from passing for information.
+    scatter = weighted @ covariance @ weighted.T + model_error**2 * normal
+    return normal @ np.linalg.pinv(scatter, hermitian=True) @ normal
+
+
+def _pulled_outside(objective: Residuals, best: Floats, precision: Floats, box: Box) -> Mask:
+    residual, jacobian = linearised(objective, best)
+    step = -np.linalg.lstsq(jacobian, residual)[0] * (np.abs(best) >= 1)
+    deviations = step / np.sqrt(np.linalg.inv(precision).diagonal())
+    shift = np.abs(box.decode(best + np.clip(step, -1, 1)) - box.decode(best))
+    far = (np.abs(deviations) > EDGE_DEVIATIONS) | (shift > EDGE_SHARE_OF_VALUE * box.decode(best))
+    return far & (step * best > 0)
 
 
 def _draw(

@@ -15,7 +15,6 @@ from crackfit.arrays import Floats, Ints
 LENGTHS = (0.04, 0.1, 0.25)
 VARIANCE_RATIOS = np.logspace(-2.5, 8, 43)  # of the misfit to the noise of one row
 EVIDENCE_NEEDED = 5.0  # twice the log-likelihood; pure noise passes it in about 2% of records
-MODEL_ERROR_LENGTH = 0.1
 
 
 class ErrorModel(NamedTuple):
@@ -23,18 +22,14 @@ class ErrorModel(NamedTuple):
     has_misfit: bool
 
 
-def error_model(
-    residual: Floats, jacobian: Floats, places: Floats, rows: Ints, model_error: float
-) -> ErrorModel:
-    """`model_error` is the known error of solver and surrogate, which no residual can reveal."""
-    known = model_error**2 * _correlation(places, MODEL_ERROR_LENGTH)
+def error_model(residual: Floats, jacobian: Floats, places: Floats, rows: Ints) -> ErrorModel:
     root = np.sqrt(rows)
     # What the parameters could absorb says nothing about the errors.
     absorbed = np.linalg.qr(root[:, None] * jacobian)[0]
     scaled = root * residual
     (best,), (variance,) = _deviances(scaled, absorbed, np.ones((1, len(rows))))
     best -= EVIDENCE_NEEDED
-    model = ErrorModel(known + np.diag(variance / rows), False)
+    model = ErrorModel(np.diag(variance / rows), False)
     for length in LENGTHS:
         spectrum, axes = _spectrum(places.tobytes(), root.tobytes(), length)
         relative = 1 + np.outer(VARIANCE_RATIOS, spectrum)
@@ -42,7 +37,7 @@ def error_model(
         if deviances[i := deviances.argmin()] < best:
             best = deviances[i]
             shape = np.diag(1 / rows) + VARIANCE_RATIOS[i] * _correlation(places, length)
-            model = ErrorModel(known + variances[i] * shape, True)
+            model = ErrorModel(variances[i] * shape, True)
     return model
 
 

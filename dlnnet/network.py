@@ -23,3 +23,10 @@ class Network:
     def __call__(self, inputs: Floats) -> Floats:
         *hidden, (weights, bias) = self.layers
         return features(hidden, inputs) @ weights + bias
+
+    def scaling(self, factors: Floats) -> "Network":
+        """The network that first multiplies its inputs by `factors`."""
+        layers = [(weights.copy(), bias) for weights, bias in self.layers]
+        for weights, _ in (layers[0], layers[-1]):
+            weights[: len(factors)] *= factors[:, None]
+        return Network(layers)

@@ -34,7 +34,8 @@ def train(bundle: Bundle, seed: int, file: str) -> tuple[Net, dict[str, Any]]:
     curves = compress(force[seen], force_scale)
     mean, axes, spreads = _principal_components(curves)
     guide = (curves - mean) @ axes / np.linalg.norm(spreads)
-    surrogate = fit_network(coordinates[seen], guide, curves, rng)
+    relevance = _relevance(coordinates[seen], guide)
+    surrogate = fit_network(coordinates[seen] * relevance, guide, curves, rng).scaling(relevance)
 
     repeated = np.tile(seen, -(-NOISY_CURVES // len(seen)))
     noisy = compress(_with_noise(force[repeated], rng), force_scale)
@@ -95,6 +96,14 @@ def _principal_components(curves: Floats) -> tuple[Floats, Floats, Floats]:
     variances, axes = np.linalg.eigh(np.cov(curves.T))
     leading = slice(None, -MIN_WIDTH - 1, -1)
     return curves.mean(axis=0), axes[:, leading], np.sqrt(np.abs(variances[leading]))
+
+
+def _relevance(coordinates: Floats, guide: Floats) -> Floats:
+    """A scale for each input. Shrinking those of little effect keeps ripples out of the surrogate."""
+    terms = np.column_stack([coordinates, coordinates**2, np.ones(len(guide))])
+    effects = np.linalg.lstsq(terms, guide)[0][:-1].reshape(2, coordinates.shape[1], -1)
+    effect = np.sqrt(np.sum(effects**2, axis=(0, 2)))
+    return np.sqrt(effect / effect.max())
 
 
 def _with_noise(force: Floats, rng: np.random.Generator) -> Floats:

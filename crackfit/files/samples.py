@@ -68,9 +68,14 @@ class Samples:
         return replace(self, values=values, units={n: p.unit for n, p in parameters.items()})
 
 
+def _dimension_in(group: h5py.Group) -> str:
+    """xarray refuses a group whose dimension has the name, but not the length, of its parent's."""
+    return "sample" if group.name == "/" else "run"
+
+
 def put_samples(group: h5py.Group, samples: Samples) -> h5py.Dataset:
     """Returns the sample dimension."""
-    sample = container.dimension(group, "sample", samples.rows)
+    sample = container.dimension(group, _dimension_in(group), samples.rows)
     for name, column in samples.values.items():
         container.put(group, f"parameters/{name}", column, [sample], samples.units[name])
     if samples.specimen is not None:
@@ -85,7 +90,7 @@ def get_samples(group: h5py.Group) -> Samples:
     samples = Samples(
         {name: np.asarray(stored[name], float) for name in stored},
         {name: str(stored[name].attrs["units"]) for name in stored},
-        group["sample"][...],
+        group[_dimension_in(group)][...],
         group["specimen"][...] if "specimen" in group else None,
         np.array(container.texts(group["softening"])) if "softening" in group else None,
     )

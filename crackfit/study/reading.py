@@ -68,6 +68,9 @@ def _explain(error: ValidationError) -> str:
     path = [key for key in first["loc"] if isinstance(key, str)]
     where = ".".join(path)
     if first["type"] == "extra_forbidden":
+        homes = [table for table in Study.model_fields if path[-1] in _keys_of([table])]
+        if homes:
+            return f"unknown key {where}; it belongs in [{homes[0]}], as {homes[0]}.{path[-1]}"
         return f"unknown key {where}; {suggestion(path[-1], _keys_of(path[:-1]))}"
     if first["type"] == "missing":
         return f"{where} is missing; add it"

@@ -81,7 +81,7 @@ def _plot_fit(axes: Axes, below: Axes, series: Series, own: Bundle, specimen: in
         x, 100 * (1000 * np.interp(x, grid, verified[0]) - measured) / measured.max(), color=MODEL
     )
     name = AXIS_NAMES[own.abscissa.name]
-    below.set(xlim=(0, grid[-1]), xlabel=f"{name} (mm)", ylabel="Fit - record\n(% of peak)")
+    below.set(xlim=(0, grid[-1]), xlabel=f"{name} (mm)", ylabel="Miss (% of peak)")
 
 
 def _plot_law(axes: Axes, series: Series, own: Bundle) -> None:

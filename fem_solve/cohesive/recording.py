@@ -56,4 +56,4 @@ def _from_self_weight(dense: Array) -> Array:
     started = np.arange(dense.shape[1])[:, None] >= first
     counted = jnp.where(started[None], dense - origin, 0.0)
     # A beam that its own weight breaks never takes a force.
-    return jnp.where(loaded.any(axis=0)[None, None], counted, dense - dense[:, :1])
+    return jnp.where(loaded.any(axis=0)[None, None], counted, dense.at[1:].add(-dense[1:, :1]))

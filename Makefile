@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN = $(CURDIR)/.venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/installed
+	"$(BIN)/sara_batch" init notched-beam demo
+	"$(BIN)/sara_batch" calibrate demo/study.toml demo/record.csv -o demo
+
+test: .venv/dev
+	"$(BIN)/pytest"
+
+lint: .venv/dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+bench: .venv/bench
+	"$(BIN)/python" benchmarks/run.py
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet -e .
+	touch $@
+
+.venv/dev: .venv/installed
+	"$(BIN)/pip" install --quiet -e ".[dev]"
+	touch $@
+
+# OpenSeesPy's licence restricts redistribution, so it is a peer and never a dependency.
+.venv/bench: .venv/installed
+	"$(BIN)/pip" install --quiet "openseespy>=3.7"
+	touch $@

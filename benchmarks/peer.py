@@ -1,0 +1,37 @@
+"""Time OpenSeesPy on the sleeper beam, and print one line of JSON. Start-up is not counted."""
+
+import json
+import statistics
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from opensees_beam import FASTEST_FAIR, SLEEPER, run
+from scipy.optimize import least_squares
+
+REFERENCE = Path(__file__).parent.parent / "tests" / "reference" / "cohesive_exponential.csv"
+deflection, kilonewtons = np.loadtxt(REFERENCE, delimiter=",", skiprows=1, usecols=(0, 1)).T
+
+
+def misses(factors=(1, 1, 1)):
+    """Against the reference curve, in percent of its peak."""
+    values = np.array([SLEEPER.E, SLEEPER.ft, SLEEPER.GF]) * factors
+    beam = replace(SLEEPER, **dict(zip(("E", "ft", "GF"), values.tolist(), strict=True)))
+    rows = run(beam, FASTEST_FAIR, "deflection", np.linspace(0, 0.6, 41)[1:], tolerance=2.0)
+    force = np.interp(deflection, rows[:, 0], rows[:, 2] / 1000)
+    return 100 * (force - kilonewtons) / kilonewtons.max()
+
+
+def seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+result = {
+    "curve_s": statistics.median(seconds(misses) for _ in range(51)),
+    "error_percent": np.abs(misses()).max(),
+    "fit_s": seconds(lambda: least_squares(misses, [1.2, 0.8, 1.2], diff_step=0.01, xtol=1e-3)),
+}
+print(json.dumps(result))

@@ -1,0 +1,174 @@
+"""Time the installed programs beside OpenSeesPy, and print the tables of docs/performance.md.
+
+Linux only. Each figure is the median of three fresh processes.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+HERE = Path(__file__).resolve().parent
+STUDIES, REFERENCE = HERE.parent / "tests" / "studies", HERE.parent / "tests" / "reference"
+SLEEPER, GREGOIRE = STUDIES / "sleeper-beam.toml", STUDIES / "gregoire-d100.toml"
+RECORD = HERE.parent / "data" / "notched-beam" / "record.csv"
+CORES = sorted(os.sched_getaffinity(0))
+SMALL, LARGE = 2048, 100_000
+VARIANTS = {
+    "Gregoire 100 mm, Hordijk": {},
+    "the same, linear softening": {'"hordijk"': '"linear"'},
+    "the same, random notch": {
+        '"20 mm"': '{ distribution = "normal", mean = "20 mm", cov = 0.03 }'
+    },
+    "the same priors, 1 m deep": {"0 mm": "00 mm", "0.34 mm": "2 mm"},
+}
+
+
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+    output: str
+
+
+def once(program, *arguments, cores=1):
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [Path(sys.executable).parent / program, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=None if program != "python" else subprocess.DEVNULL,
+        text=True,
+        preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]),
+    ) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        hint = " (OpenSeesPy needs the system's libblas3 and liblapack3)" * (program == "python")
+        sys.exit(f"{program} {arguments} failed{hint}")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Timing(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024, output)
+
+
+def timed(*command, cores=1):
+    *figures, outputs = zip(*(once(*command, cores=cores) for _ in range(3)), strict=True)
+    return Timing(*map(statistics.median, figures), outputs[0])
+
+
+def batch(study, count, cores=1):
+    once("lhs_sample", "draw", study, "-n", count, "-o", "samples.h5")
+    return timed("sara_batch", "run", study, "samples.h5", "-o", f"bundle{count}.h5", cores=cores)
+
+
+def added_cost(study, large=LARGE):
+    """CPU seconds for each further sample, and for all that does not depend on their number."""
+    few, many = batch(study, SMALL).cpu, batch(study, large).cpu
+    each = (many - few) / (large - SMALL)
+    return each, few - SMALL * each
+
+
+def our_error():
+    printed = once("fem_solve", "run", SLEEPER).output.splitlines()
+    ours = np.loadtxt(printed, delimiter=",", skiprows=1)
+    x, force = np.loadtxt(REFERENCE / "cohesive_exponential.csv", delimiter=",", skiprows=1).T[:2]
+    return 100 * np.abs(np.interp(x, ours[:, 0], ours[:, 2] / 1000) - force).max() / force.max()
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def against_the_peer():
+    peer = json.loads(once("python", HERE / "peer.py").output)
+    heading("Work, CPU time on one core", "OpenSeesPy", "crackfit", "Ratio")
+    each, start_up = added_cost(SLEEPER)
+    row(
+        "One curve of the sleeper beam",
+        f"{1e3 * peer['curve_s']:.1f} ms at {peer['error_percent']:.2f}% error",
+        f"{1e6 * each:.0f} µs at {our_error():.2f}% error, after {start_up:.1f} s of start-up",
+        f"{peer['curve_s'] / each:.0f}",
+    )
+    cold, sampling = (
+        timed("sara_batch", "calibrate", GREGOIRE, RECORD, "-o", ".").cpu,
+        5000 * peer["curve_s"],
+    )
+    row(
+        "Record to report, cold",
+        f"{sampling:.0f} s for 5,000 runs",
+        f"{cold:.2f} s",
+        f"{sampling / cold:.1f}",
+    )
+    further = timed("dlnnet", "identify", "net.h5", RECORD, "-o", "further.h5").cpu
+    row(
+        "A further record, whole command",
+        f"{peer['fit_s']:.2f} s for a fit without intervals",
+        f"{further:.2f} s",
+        f"{peer['fit_s'] / further:.1f}",
+    )
+
+
+def other_studies():
+    heading("Study", "CPU time per curve", "Start-up")
+    for name, replacements in VARIANTS.items():
+        text = GREGOIRE.read_text()
+        for old, new in replacements.items():
+            text = text.replace(old, new)
+        Path("variant.toml").write_text(text)
+        each, start_up = added_cost("variant.toml", 40_000)
+        row(name, f"{1e6 * each:.0f} µs", f"{start_up:.1f} s")
+
+
+def each_command():
+    heading(f"Command, on {len(CORES)} cores", "Wall", "CPU", "Peak memory")
+
+    def show(name, timing):
+        row(name, f"{timing.wall:.2f} s", f"{timing.cpu:.2f} s", f"{timing.megabytes:.0f} MB")
+
+    def command(what, *words):
+        show(f"`{words[0]} {words[1]}`{what}", timed(*words, cores=len(CORES)))
+
+    x, force = np.loadtxt(RECORD, delimiter=",", skiprows=1).T
+    dense = np.linspace(x[0], x[-1], 1_000_000)
+    rows = np.c_[dense, np.interp(dense, x, force)]
+    np.savetxt("dense.csv", rows, "%.7f", ",", header="cmod_mm,force_kN", comments="")
+
+    command("", "sara_batch", "--help")
+    command("", "sara_batch", "init", "notched-beam", "example")
+    command("", "fem_solve", "run", GREGOIRE)
+    for count in (SMALL, 1_000_000):
+        command(f", {count:,} samples", "lhs_sample", "draw", GREGOIRE, "-n", count, "-o", "s.h5")
+    for count in (SMALL, LARGE):
+        show(f"`sara_batch run`, {count:,} samples", batch(GREGOIRE, count, len(CORES)))
+    command(
+        f", {LARGE:,} runs", "sara_batch", "merge", "samples.h5", f"bundle{LARGE}.h5", "-o", "m.h5"
+    )
+    for count in (LARGE, SMALL):
+        command(f", {count:,} runs", "dlnnet", "train", f"bundle{count}.h5", "-o", "net.h5")
+    for what, record in (("175 rows", RECORD), ("1,000,000 rows", "dense.csv")):
+        command(f", {what}", "dlnnet", "record", record)
+    for what, count in (("1 record", 1), ("100 records", 100)):
+        command(f", {what}", "dlnnet", "identify", "net.h5", *[RECORD] * count, "-o", "i.h5")
+        once("sara_batch", "run", GREGOIRE, "i.h5", "-o", "check.h5")
+        command(f", {what}", "dlnnet", "report", "i.h5", "check.h5", "-o", "report.html")
+        command(f", {what}", "sara_batch", "calibrate", GREGOIRE, *[RECORD] * count, "-o", ".")
+
+
+if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peer; our programs see to it themselves
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        against_the_peer()
+        other_studies()
+        each_command()

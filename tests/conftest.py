@@ -1,0 +1,38 @@
+import os
+
+# As the programs do, before NumPy and JAX load.
+os.environ.update(OPENBLAS_NUM_THREADS="1", PJRT_NPROC="1", JAX_NUMPY_RANK_PROMOTION="raise")
+
+import pytest
+from support import STUDIES, run
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    """The shipped example, calibrated: a directory with every kind of file. Tests only read it."""
+    directory = tmp_path_factory.mktemp("example")
+    run("sara_batch", "init", "notched-beam", directory)
+    run(
+        "sara_batch",
+        "calibrate",
+        directory / "study.toml",
+        directory / "record.csv",
+        "-o",
+        directory,
+    )
+    return directory
+
+
+@pytest.fixture
+def study_file(tmp_path):
+    """Writes the Gregoire 100 mm study with some of its text replaced."""
+
+    def write(*replacements, base="gregoire-d100", name="study.toml"):
+        text = (STUDIES / f"{base}.toml").read_text()
+        for old, new in replacements:
+            assert old in text
+            text = text.replace(old, new)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write

@@ -1,0 +1,74 @@
+import importlib
+import itertools
+import json
+from pathlib import Path
+
+import numpy as np
+from click.testing import CliRunner
+
+from crackfit.study.reading import read_study
+from fem_solve.cohesive.solver import CohesiveSolver
+
+ROOT = Path(__file__).parent.parent
+STUDIES, REFERENCE = ROOT / "tests" / "studies", ROOT / "tests" / "reference"
+SHARED = ROOT.parent / "shared"  # data that may not be redistributed
+
+
+def run(program, *arguments, exit_code=0, stdin=None):
+    main = importlib.import_module(f"{program}.cli").main
+    result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result
+
+
+def run_json(program, *arguments, exit_code=0):
+    return json.loads(run(program, *arguments, "--json", exit_code=exit_code).stdout)
+
+
+def refusal(program, *arguments):
+    """The one message of a command that must refuse its input."""
+    result = run(program, *arguments, exit_code=2)
+    assert result.stdout == ""
+    (message,) = result.stderr.splitlines()
+    return message
+
+
+def source(name, *settings):
+    return read_study(STUDIES / f"{name}.toml", settings)
+
+
+def solver(name, *settings):
+    return CohesiveSolver(source(name, *settings).study)
+
+
+def set_options(*settings):
+    return [word for setting in settings for word in ("--set", setting)]
+
+
+def curve(name, *settings):
+    """The columns that `fem_solve run` prints."""
+    document = run_json("fem_solve", "run", STUDIES / f"{name}.toml", *set_options(*settings))
+    return {key: np.array(document[key]) for key in ("deflection_mm", "cmod_mm", "force_N")}
+
+
+def dimensions(length, span, depth, notch):
+    sizes = {"length": length, "span": span, "depth": depth, "notch": notch}
+    return [f"specimen.{key}={size} mm" for key, size in sizes.items()]
+
+
+def corners(study):
+    rows = np.array(list(itertools.product(*((p.low, p.high) for p in study.priors.values()))))
+    return dict(zip(study.priors, rows.T, strict=True))
+
+
+def percent_of_peak(force, expected):
+    return 100 * np.max(np.abs(force - expected).max(axis=-1) / expected.max(axis=-1))
+
+
+def read_csv(path):
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def write_record(path, gauge, x, force):
+    np.savetxt(path, np.c_[x, force], delimiter=",", header=f"{gauge}_mm,force_N", comments="")
+    return path

@@ -1,0 +1,126 @@
+"""The programs as installed: their imports, the example's Makefile, and the wheel."""
+
+import ast
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import h5py
+import pytest
+from support import ROOT, STUDIES, run
+
+PROGRAMS = ["lhs_sample", "fem_solve", "dlnnet", "sara_batch"]
+MAY_IMPORT = {
+    "crackfit": set(),
+    "lhs_sample": {"crackfit"},
+    "fem_solve": {"crackfit"},
+    "dlnnet": {"crackfit"},
+    "sara_batch": {"crackfit", *PROGRAMS},
+}
+ENVIRONMENT = {
+    **os.environ,
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+}
+
+
+def shell(*command, cwd=None, **environment):
+    return subprocess.run(
+        command, cwd=cwd, env=ENVIRONMENT | environment, capture_output=True, text=True, timeout=300
+    )
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_run_one_way(package):
+    imported = set()
+    for path in (ROOT / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module)
+    ours = {name.partition(".")[0] for name in imported} & set(MAY_IMPORT)
+    assert ours <= MAY_IMPORT[package] | {package}
+
+
+def loaded_by(*command):
+    result = shell(*command, PYTHONPROFILEIMPORTTIME="1")
+    assert result.returncode == 0
+    return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_help_loads_nothing_heavy(program):
+    loaded = loaded_by(program, "--help")
+    assert "click" in loaded
+    assert not loaded & {"numpy", "jax", "scipy", "pydantic", "h5py"}
+
+
+def test_identify_needs_no_jax(example, tmp_path):
+    loaded = loaded_by(
+        "dlnnet", "identify", example / "net.h5", example / "record.csv", "-o", tmp_path / "i.h5"
+    )
+    assert not loaded & {"jax", "scipy", "matplotlib"}
+
+
+def test_the_makefile_gives_what_calibrate_gives_and_cannot_hide_a_doubt(example, tmp_path):
+    run("sara_batch", "init", "notched-beam", tmp_path)
+    assert shell("make", cwd=tmp_path).returncode == 0
+    with (
+        h5py.File(tmp_path / "identified.h5") as made,
+        h5py.File(example / "identified.h5") as whole,
+    ):
+        assert made["parameters/GF"][...] == pytest.approx(whole["parameters/GF"][...], rel=1e-4)
+
+    record = tmp_path / "record.csv"
+    record.write_text(record.read_text().replace("force_kN", "force_N"))
+    for _ in range(4):  # one more than there are steps after the record
+        assert "Not trusted" in shell("make", cwd=tmp_path).stderr
+
+
+def test_a_terminated_batch_leaves_no_file(tmp_path):
+    study = STUDIES / "sleeper-beam.toml"
+    run("lhs_sample", "draw", study, "-n", 200_000, "-o", tmp_path / "samples.h5")
+    command = ["sara_batch", "run", study, "samples.h5", "-o", "bundle.h5"]
+    with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT) as process:
+        for _ in range(1200):
+            if any(path.stat().st_size > 10**7 for path in tmp_path.glob(".bundle*")):
+                break
+            time.sleep(0.05)
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+    assert [path.name for path in tmp_path.iterdir()] == ["samples.h5"]
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in [*MAY_IMPORT, "data"]:
+        shutil.copytree(
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for file in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / file, source)
+    pip = sys.executable, "-m", "pip"
+    built = shell(*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, source)
+    assert built.returncode == 0, built.stderr
+    (wheel,) = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = set(archive.namelist())
+    assert {name.partition("/")[0] for name in names if "dist-info" not in name} == set(MAY_IMPORT)
+    assert {
+        str(p.relative_to(source)) for f in MAY_IMPORT for p in (source / f).rglob("*.*")
+    } <= names
+
+    assert shell(*pip, "install", "--no-deps", "--target", site, wheel).returncode == 0
+    assert sorted(path.name for path in (site / "bin").iterdir()) == sorted(PROGRAMS)
+    for arguments in (
+        ["init", "notched-beam", "."],
+        ["calibrate", "study.toml", "record.csv", "-o", "out"],
+    ):
+        result = shell(site / "bin" / "sara_batch", *arguments, cwd=tmp_path, PYTHONPATH=str(site))
+        assert result.returncode == 0, result.stderr
+    assert (tmp_path / "out" / "report.html").exists()
