@@ -1,5 +1,7 @@
 """Conventions of all four programs. `--help` runs through here, so this imports nothing heavy."""
 
+import atexit
+import gc
 import json
 import os
 import signal
@@ -67,6 +69,9 @@ class _Program(click.Group):
         # Work is split by sample; the libraries' own thread pools would only compete with that.
         for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC"):
             os.environ.setdefault(variable, "1")
+        # Loading JAX makes many lasting objects, which the collector would scan again and again.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         # Unwind on a scheduler's SIGTERM, so that no temporary file stays behind.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:

@@ -99,7 +99,7 @@ def _principal_components(curves: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _relevance(coordinates: Floats, guide: Floats) -> Floats:
-    """A scale for each input. Shrinking those of little effect keeps ripples out of the surrogate."""
+    """A scale for each input. Shrinking those of little effect keeps the surrogate smooth."""
     terms = np.column_stack([coordinates, coordinates**2, np.ones(len(guide))])
     effects = np.linalg.lstsq(terms, guide)[0][:-1].reshape(2, coordinates.shape[1], -1)
     effect = np.sqrt(np.sum(effects**2, axis=(0, 2)))

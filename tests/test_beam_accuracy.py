@@ -124,17 +124,17 @@ def test_the_error_falls_as_the_mesh_is_refined():
 
 
 @pytest.mark.parametrize(
-    ("name", "settings"),
+    ("name", "refine", "settings"),
     [
-        ("gregoire-d50", []),
-        ("gregoire-d100", []),
-        ("gregoire-d100", ["softening=linear"]),
-        ("gregoire-d100", [*dimensions(4400, 4000, 1000, 300), "response.until=2 mm"]),
+        ("gregoire-d50", 3, []),
+        ("gregoire-d100", 3, []),
+        ("gregoire-d100", 3, ["softening=linear"]),
+        ("gregoire-d100", 2, [*dimensions(4400, 4000, 1000, 300), "response.until=2 mm"]),
     ],
 )
-def test_corners_of_the_prior_match_a_much_finer_model(name, settings):
+def test_corners_of_the_prior_match_a_much_finer_model(name, refine, settings):
     default = solver(name, *settings)
-    fine = solver(name, *settings, "mesh.refine=3", "response.points=2000")
+    fine = solver(name, *settings, f"mesh.refine={refine}", "response.points=2000")
     ours, expected = (s.solve(corners(s.study)).response["force"] for s in (default, fine))
     between = [np.interp(fine.abscissa.values, default.abscissa.values, force) for force in ours]
     assert percent_of_peak(np.array(between), expected) < 0.5

@@ -8,7 +8,7 @@ from crackfit.runs import Status
 from fem_solve.cohesive import path
 from lhs_sample.hypercube import draw
 
-LARGE = [*dimensions(4400, 4000, 1000, 100), "density=0 kg/m3", "GF=60 N/m"]
+LARGE = [*dimensions(4400, 4000, 1000, 100), "density=0 kg/m3", "GF=40 N/m"]
 
 
 def test_snap_back_is_a_vertical_drop_at_the_furthest_deflection():
@@ -20,7 +20,9 @@ def test_snap_back_is_a_vertical_drop_at_the_furthest_deflection():
     ours = curve("gregoire-d100", *LARGE, "response.x=deflection", "response.until=2 mm")
     drop = np.diff(ours["force_N"]).argmin()
     assert ours["deflection_mm"][drop : drop + 2] == pytest.approx(deflection[turn], rel=1e-3)
-    assert ours["force_N"][drop] - ours["force_N"][drop + 1] > 0.5 * force.max()
+    landing = turn + 1 + np.argmax(deflection[turn + 1 :] > deflection[turn])
+    assert force[landing] < 0.7 * force[turn]
+    assert ours["force_N"][drop + 1] == pytest.approx(force[landing], abs=0.02 * force.max())
     assert ours["deflection_mm"][-1] == 2
 
 

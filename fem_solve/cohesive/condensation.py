@@ -46,9 +46,9 @@ class Ligament:
 
 def condense(half: HalfSpecimen) -> Ligament:
     first = half.y.node_at(half.notch)
-    count = len(half.y.nodes) - first
     schur = _eliminate_rows(half, first)
-    crack, loads, gauges = slice(count), slice(count, count + 2), slice(count + 2, None)
+    end = 2 + len(half.gauges)
+    loads, gauges, crack = slice(2), slice(2, end), slice(end, None)
     # A crack face moves by half the opening.
     return Ligament(
         mesh=LineMesh(half.y.edges[first // ORDER :]),
@@ -77,44 +77,52 @@ def _product(along_y: Floats, along_x: Floats, moduli: list[list[float]]) -> Flo
 def _eliminate_rows(half: HalfSpecimen, first: int) -> Floats:
     """The Schur complement of the stiffness, bordered by the loads and gauges.
 
-    A frontal sweep from the soffit up keeps the ligament's horizontal displacements and the border.
+    A frontal sweep from the soffit up keeps the border and then the ligament's horizontal
+    displacements, which start at level `first`.
     """
-    levels, width = len(half.y.nodes), 2 * len(half.x.nodes)
-    count = levels - first
-    border = -np.stack([half.force, half.weight, *half.gauges], axis=-1).reshape(levels * width, -1)
-    a, b, c = _row_stiffness(half.x, half.poisson)
-    schur = np.zeros((count + border.shape[1],) * 2)
-    front = np.zeros((width, width))
-    front[1, 1] = 1.0  # a spring against vertical drift; balanced loads leave it slack
-    front_coupling = np.zeros((width, len(schur)))
-    front_coupling[:, count:] = border[:width]
+    width = 2 * len(half.x.nodes)
+    border = -np.stack([half.force, half.weight, *half.gauges], axis=-1)
+    border = border.reshape(len(half.y.nodes), width, -1)
+    columns, size = border.shape[-1], (ORDER + 1) * width
+    parts = np.pad(_row_stiffness(half.x, half.poisson), [(0, 0), (0, columns), (0, columns)])
+    whole = np.empty_like(parts[0])  # one row of elements with its border
+    schur = np.zeros((columns + len(half.y.nodes) - first,) * 2)
+    front = np.zeros((width - (first == 0),) * 2)
+    front[-1, -1] = 1.0  # a spring against vertical drift; balanced loads leave it slack
+    coupling = np.zeros((len(front), len(schur)))
 
-    for row, height in enumerate(half.y.sizes):
-        row_levels = half.y.connectivity[row]
-        matrix = a * height + b + c / height
-        matrix[:width, :width] += front
-        coupling = np.zeros((len(matrix), len(schur)))
-        coupling[:width] = front_coupling
-        coupling[width:, count:] = border[row_levels[1] * width : (row_levels[-1] + 1) * width]
+    for row, (height, levels) in enumerate(zip(half.y.sizes, half.y.connectivity, strict=True)):
+        np.dot([height, 1, 1 / height], parts.reshape(3, -1), out=whole.reshape(-1))
+        own = 1 if row else 0  # the row below has taken the loads of the level that they share
+        whole[own * width : size, size:] = border[levels[own:]].reshape(-1, columns)
+        whole[size:, :size] = whole[:size, size:].T
 
-        on_crack = row_levels >= first
-        local, kept = width * np.flatnonzero(on_crack), row_levels[on_crack] - first
-        schur[kept] += coupling[local]
-        schur[:, kept] += coupling[local].T
-        schur[np.ix_(kept, kept)] += matrix[np.ix_(local, local)]
-        coupling[:, kept] += matrix[:, local]
-        coupling[local] = matrix[local] = matrix[:, local] = 0.0
+        on_crack = levels >= first
+        bottom, *middle, top = (
+            np.arange(i * width + k, (i + 1) * width) for i, k in enumerate(on_crack)
+        )
+        staying = np.r_[size : size + columns, width * np.flatnonzero(on_crack)]
+        kept = np.r_[:columns, columns + levels[on_crack] - first]
+        inner, outer = np.concatenate(middle), np.r_[bottom, top, staying]
+        matrix = whole[outer].take(outer, axis=1)
+        matrix -= _gram(whole[inner].take(inner, axis=1), whole[inner].take(outer, axis=1))
 
-        done = len(matrix) if row == len(half.y.sizes) - 1 else len(matrix) - width
-        emptied = local[local < done]
-        matrix[emptied, emptied] = 1.0
-        lower = cholesky(matrix[:done, :done], lower=True, check_finite=False)
-        reached = np.flatnonzero(coupling.any(axis=0))
-        right = np.hstack([matrix[:done, done:], coupling[:done, reached]])
-        solved = solve_triangular(lower, right, lower=True, check_finite=False)
-        update, rest = solved.T @ solved, len(matrix) - done
-        front = matrix[done:, done:] - update[:rest, :rest]
-        front_coupling = coupling[done:]
-        front_coupling[:, reached] -= update[:rest, rest:]
-        schur[np.ix_(reached, reached)] -= update[rest:, rest:]
-    return schur
+        low, high = slice(len(bottom)), slice(len(bottom), len(bottom) + len(top))
+        rest, reached, n = slice(high.stop, None), kept[-1] + 1, len(top)
+        schur[np.ix_(kept, kept)] += matrix[rest, rest]
+        coupling[:, kept] += matrix[low, rest]
+        update = _gram(
+            front + matrix[low, low], np.hstack([matrix[low, high], coupling[:, :reached]])
+        )
+        schur[:reached, :reached] -= update[n:, n:]
+        front, coupling = matrix[high, high] - update[:n, :n], np.zeros((n, len(schur)))
+        coupling[:, :reached] = -update[:n, n:]
+        coupling[:, kept] += matrix[high, rest]
+    return schur - _gram(front, coupling)
+
+
+def _gram(matrix: Floats, columns: Floats) -> Floats:
+    """columns^T matrix^-1 columns."""
+    lower = cholesky(matrix, lower=True, check_finite=False)
+    solved = solve_triangular(lower, columns, lower=True, check_finite=False)
+    return solved.T @ solved

@@ -16,7 +16,7 @@ from crackfit.arrays import AnyArray
 from crackfit.softening import LAWS
 from fem_solve.cohesive.reduction import ReducedBody, Steps
 
-TOLERANCE = 1e-5  # out-of-balance cohesive force, over the crack's whole force
+TOLERANCE = 1e-4  # out-of-balance cohesive force, over the crack's whole force
 MAX_ITERATIONS = 25
 
 

@@ -12,8 +12,13 @@ from fem_solve.cohesive.line_mesh import graded, joined
 BRITTLENESS_CLASSES = (12, 48, 192, 768, 3072)
 
 
+def usable_classes(refine: int) -> tuple[int, ...]:
+    """Each step of refinement gives up the most brittle class, whose mesh would be too large."""
+    return BRITTLENESS_CLASSES[: len(BRITTLENESS_CLASSES) + 1 - refine]
+
+
 def brittleness_class(ligament_per_lch: Floats, law: str) -> Ints:
-    """An index into BRITTLENESS_CLASSES, one past their end for what is too brittle."""
+    """An index into BRITTLENESS_CLASSES, or one past their end."""
     # The zone is about as long as lch = E GF / ft^2, and a steep start of the law shortens it.
     return np.searchsorted(BRITTLENESS_CLASSES, ligament_per_lch * max(LAWS[law].initial_slope, 1))
 

@@ -17,7 +17,7 @@ from fem_solve.cohesive.notched_beam import half_beam, shape_at, shape_coordinat
 from fem_solve.cohesive.path import Lanes, trace_path
 from fem_solve.cohesive.recording import record
 from fem_solve.cohesive.reduction import ReducedBody, reduce
-from fem_solve.cohesive.resolution import BRITTLENESS_CLASSES, Resolution, brittleness_class
+from fem_solve.cohesive.resolution import Resolution, brittleness_class, usable_classes
 
 LANES = {"cpu": 64, "gpu": 8192}  # samples per call of the compiled code
 MAX_CACHED_BODIES = 512
@@ -50,16 +50,17 @@ class CohesiveSolver:
 
         classes = np.full(len(runs.status), -1)
         classes[runs.ok] = brittleness_class(_ligament_per_lch(_rows(values, runs.ok)), law)
+        usable = usable_classes(self.study.mesh.refine)
         too_brittle = (
-            f"the ligament is over {BRITTLENESS_CLASSES[-1]} times as long as the process zone; "
-            "check E, ft and GF and their units"
+            f"the ligament is over {usable[-1]} times as long as the process zone, which is too "
+            "brittle for this mesh; check E, ft and GF and their units, or lower mesh.refine"
         )
-        runs.fail(classes == len(BRITTLENESS_CLASSES), Status.INVALID_INPUT, too_brittle)
+        runs.fail(classes >= len(usable), Status.INVALID_INPUT, too_brittle)
 
         with jax.enable_x64(True), jax.default_device(self._device):
             for index in np.unique(classes[runs.ok]):
                 rows = np.flatnonzero(classes == index)
-                resolution = Resolution(law, BRITTLENESS_CLASSES[index], self.study.mesh.refine)
+                resolution = Resolution(law, usable[index], self.study.mesh.refine)
                 self._record(self._paths(_rows(values, rows), resolution), rows, runs)
         unfinished = np.isnan(runs.response["force"].sum(axis=1))
         runs.fail(unfinished, Status.NOT_CONVERGED, "no equilibrium found; try [mesh] refine = 2")
