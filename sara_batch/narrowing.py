@@ -30,7 +30,11 @@ def narrow(
     estimates, bundles = list(series.estimates), 0
     for i, record in enumerate(series.records):
         for radius in RADII:
-            if not _departs(record, estimates[i], solver):
+            inside = np.abs(wide.box.encode(estimates[i].values)) < 0.999
+            cramped = (
+                estimates[i].at_edge & inside
+            ).any()  # by the last round's box, not the prior
+            if not cramped and not _departs(record, estimates[i], solver):
                 break
             net = _local_net(estimates[i], wide, radius, solver, seed, jobs)
             bundles += 1

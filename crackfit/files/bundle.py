@@ -1,7 +1,7 @@
 """A bundle: samples, with the response and status of each one's run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import h5py
@@ -92,4 +92,6 @@ def get_bundle(group: h5py.Group, rows: slice = slice(None)) -> Bundle:
 def read_bundle(path: Path, at_most: int | None = None) -> tuple[Header, Bundle, int]:
     """The first `at_most` runs, and how many the file holds."""
     with container.open_kind(path, "bundle") as (file, header):
-        return header, get_bundle(file, slice(at_most)), len(file["sample"])
+        bundle = get_bundle(file, slice(at_most))
+        samples = bundle.samples.fitted_to(header.source, path)
+        return header, replace(bundle, samples=samples), len(file["sample"])
