@@ -66,8 +66,8 @@ class _BadInput(click.ClickException):
 
 class _Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # Work is split by sample; the libraries' own thread pools would only compete with that.
-        for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC"):
+        # Work is split by sample; the BLAS's own threads would only compete with that.
+        for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
             os.environ.setdefault(variable, "1")
         # Loading JAX makes many lasting objects, which the collector would scan again and again.
         gc.set_threshold(200_000)

@@ -8,11 +8,17 @@ import jax
 from crackfit.errors import InputError
 
 
+def use_cores(count: int) -> None:
+    """Size JAX's thread pool, which is otherwise one thread. Call it before `device`."""
+    os.environ["PJRT_NPROC"] = str(count)
+
+
 @cache
 def device(kind: str) -> jax.Device:
     """The first CPU or GPU. The first call decides whether this process may touch a GPU."""
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    # Computing in the calling thread is what lets several threads use several cores.
+    os.environ.setdefault("PJRT_NPROC", "1")
+    # Otherwise the calls of all threads wait in one queue.
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     if kind == "cpu" and not device.cache_info().currsize:
         jax.config.update("jax_platforms", "cpu")

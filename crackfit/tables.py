@@ -39,6 +39,11 @@ class Row(NamedTuple):
     def numerals(self) -> int:
         return sum(map(is_numeral, self.cells))
 
+    @property
+    def is_data(self) -> bool:
+        numerals = filter(is_numeral, self.cells)
+        return bool(next(numerals, "") and next(numerals, ""))
+
 
 @dataclass(frozen=True)
 class Table:
@@ -91,7 +96,7 @@ def read_table(path: Path) -> Table:
     except csv.Error as error:
         raise InputError(f"{file}: is not a table: {error}") from error
 
-    is_data = [row.numerals >= 2 for row in rows]
+    is_data = [row.is_data for row in rows]
     if not any(is_data):
         seen = f"its last line is {lines[rows[-1].line - 1][:60]!r}" if rows else "it is empty"
         raise InputError(f"{file}: needs rows of two or more plain numbers, but {seen}")
@@ -145,7 +150,7 @@ def _separator(lines: list[str]) -> str:
 
     def cleanness(separator: str) -> float:
         rows = _split(sample, separator)
-        return sum(r.numerals / sum(map(bool, r.cells)) for r in rows if r.numerals >= 2)
+        return sum(r.numerals / sum(map(bool, r.cells)) for r in rows if r.is_data)
 
     return max(SEPARATORS, key=cleanness)
 

@@ -31,6 +31,6 @@ def run(study: Path, settings: tuple[str, ...], as_json: bool) -> None:
     from fem_solve.single import run_at_means
 
     curve, doubts = run_at_means(source)
-    if not curve["force"].any():
+    if not doubts and not curve["force"].any():
         cli.note("the beam breaks under its own weight, so it carries no force")
     cli.print_curve(curve, doubts, as_json)

@@ -18,9 +18,8 @@ from dlnnet.series import Series, identify_series
 from dlnnet.series_file import write_series
 from dlnnet.training import MAX_RUNS, train
 from dlnnet.verification import Verification, verify
-from fem_solve.cohesive.solver import CohesiveSolver
 from lhs_sample.hypercube import draw
-from sara_batch.batch import run_to_file
+from sara_batch.batch import Batch
 from sara_batch.narrowing import narrow
 
 REPORT = "report.html"
@@ -52,28 +51,28 @@ def calibrate(
     settings: Settings,
 ) -> Calibration:
     """The files take their names once all are written, so a failure leaves older ones whole."""
-    seed, jobs = settings.seed, settings.jobs
+    seed = settings.seed
     samples = draw(source, settings.samples, seed)
-    solver = CohesiveSolver(source.study, settings.device)
+    batch = Batch(source.study, settings.jobs, settings.device)
     for record in records:
-        observe(record, solver.abscissa.values)  # refuses a record before any work is done
+        observe(record, batch.solver.abscissa.values)  # refuses a record before any work is done
 
     make_directory(directory)
     with ExitStack() as stack:
         path = {n: stack.enter_context(replacing(directory / n, inputs)) for n in OUTPUTS[::-1]}
         header = Header(source, seed)
         write_samples(path["samples.h5"], header, samples)
-        header, _ = run_to_file(path["bundle.h5"], header, samples, solver, jobs)
+        header, _ = batch.run_to_file(path["bundle.h5"], header, samples)
 
         net, _ = train(read_bundle(path["bundle.h5"], MAX_RUNS)[1], seed, source.name)
         write_net(path["net.h5"], header, net)
 
         series = identify_series(source.study, net, records, settings.draws, seed)
-        series, further_rounds = narrow(series, net, solver, seed, jobs)
+        series, further_rounds = narrow(series, net, batch, seed)
         header = header.doubting(series.doubts())
         write_series(path["identified.h5"], header, series)
 
-        header, _ = run_to_file(path["check.h5"], header, series.samples, solver, jobs)
+        header, _ = batch.run_to_file(path["check.h5"], header, series.samples)
         check = read_bundle(path["check.h5"])[1]
         verification = verify(series, check)
         header = header.doubting(verification.doubts)

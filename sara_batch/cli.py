@@ -84,12 +84,11 @@ def run(
     if design.softening is not None and (design.softening != source.study.material.softening).any():
         cli.note(f"{samples}: its rows keep the softening law that they were identified with")
 
-    from fem_solve.cohesive.solver import CohesiveSolver
-    from sara_batch.batch import run_to_file
+    from sara_batch.batch import Batch
 
     with replacing(output, [study, samples]) as temporary:
-        solver = CohesiveSolver(source.study, device)
-        header, tally = run_to_file(temporary, replace(header, source=source), design, solver, jobs)
+        batch = Batch(source.study, jobs, device)
+        header, tally = batch.run_to_file(temporary, replace(header, source=source), design)
     finish_bundle(output, header, tally, as_json)
 
 

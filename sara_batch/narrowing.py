@@ -15,7 +15,7 @@ from dlnnet.training import train
 from dlnnet.verification import departure
 from fem_solve.cohesive.solver import CohesiveSolver
 from lhs_sample.hypercube import draw_box
-from sara_batch.batch import run_in_memory
+from sara_batch.batch import Batch
 
 SAMPLES = 1024
 RADII = (0.3, 0.1, 0.03)  # of each round's box, where the first net's has radius 1
@@ -23,9 +23,7 @@ CLOSE_ENOUGH_PERCENT = 0.03  # of the peak
 CLOSE_ENOUGH_SHARE = 0.05  # of the misfit, below which a better surrogate changes nothing
 
 
-def narrow(
-    series: Series, wide: Net, solver: CohesiveSolver, seed: int, jobs: int | None
-) -> tuple[Series, int]:
+def narrow(series: Series, wide: Net, batch: Batch, seed: int) -> tuple[Series, int]:
     """The series with better estimates where needed, and how many further bundles that took."""
     estimates, bundles = list(series.estimates), 0
     for i, record in enumerate(series.records):
@@ -34,9 +32,9 @@ def narrow(
             cramped = (
                 estimates[i].at_edge & inside
             ).any()  # by the last round's box, not the prior
-            if not cramped and not _departs(record, estimates[i], solver):
+            if not cramped and not _departs(record, estimates[i], batch.solver):
                 break
-            net = _local_net(estimates[i], wide, radius, solver, seed, jobs)
+            net = _local_net(estimates[i], wide, radius, batch, seed)
             bundles += 1
             prior = Prior.of_study(series.study, net.box)
             estimates[i] = identify(net, prior, record, len(estimates[i].draws), seed)
@@ -53,17 +51,10 @@ def _departs(record: Record, estimate: Estimate, solver: CohesiveSolver) -> bool
     return departure(record, grid, estimate.force, force) > allowed
 
 
-def _local_net(
-    estimate: Estimate,
-    wide: Net,
-    radius: float,
-    solver: CohesiveSolver,
-    seed: int,
-    jobs: int | None,
-) -> Net:
+def _local_net(estimate: Estimate, wide: Net, radius: float, batch: Batch, seed: int) -> Net:
     """Trained on a box that holds the estimate's interval with room to spare."""
     centre, (low, high) = wide.box.encode(estimate.values), wide.box.encode(estimate.interval)
     reach = np.maximum(radius, high - low)
     start, end = wide.box.decode(np.clip([centre - reach, centre + reach], -1, 1))
-    samples = draw_box(solver.study, start, end, SAMPLES, seed)
-    return train(run_in_memory(solver, samples, jobs), seed, "the samples around the answer")[0]
+    samples = draw_box(batch.solver.study, start, end, SAMPLES, seed)
+    return train(batch.run(samples), seed, "the samples around the answer")[0]

@@ -1,7 +1,7 @@
 import os
 
 # As the programs do, before NumPy and JAX load.
-os.environ.update(OPENBLAS_NUM_THREADS="1", PJRT_NPROC="1", JAX_NUMPY_RANK_PROMOTION="raise")
+os.environ.update(OPENBLAS_NUM_THREADS="1", JAX_NUMPY_RANK_PROMOTION="raise")
 
 import pytest
 from support import STUDIES, run

@@ -81,7 +81,7 @@ def test_an_impossible_sample_is_invalid_and_spares_the_others():
 def test_a_step_without_equilibrium_ends_the_curve(monkeypatch):
     expected = solver("gregoire-d100").solve({}).response["force"][0]
     monkeypatch.setattr(path, "MAX_ITERATIONS", 1)
-    monkeypatch.setattr(path, "TOLERANCE", 1e-6)
+    monkeypatch.setattr(path, "TOLERANCE", 1e-5)
     path.trace_path.clear_cache()
     try:
         runs = solver("gregoire-d100").solve({})

@@ -8,7 +8,7 @@ from crackfit.records import ColumnChoice, Record, read_record
 from dlnnet.series import identify_series
 from dlnnet.training import train
 from lhs_sample.hypercube import draw
-from sara_batch.batch import run_in_memory
+from sara_batch.batch import Batch
 
 # Over twice as wide as the study's own, and off centre.
 WIDE = [
@@ -21,7 +21,7 @@ WIDE = [
 class Chain:
     def __init__(self, name, *settings):
         self.source, self.solver = source(name, *settings), solver(name, *settings)
-        bundle = run_in_memory(self.solver, draw(self.source, 2048, seed=1), None)
+        bundle = Batch(self.source.study).run(draw(self.source, 2048, seed=1))
         self.net, self.scores = train(bundle, 1, "bundle")
 
     def identify(self, records):

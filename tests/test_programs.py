@@ -82,6 +82,13 @@ def test_the_makefile_gives_what_calibrate_gives_and_cannot_hide_a_doubt(example
         assert "Not trusted" in shell("make", cwd=tmp_path).stderr
 
 
+def test_the_number_of_jobs_changes_no_digit(example, tmp_path):
+    command = "sara_batch", "calibrate", example / "study.toml", example / "record.csv", "--json"
+    one, two = (shell(*command, "-o", tmp_path, "--jobs", jobs).stdout for jobs in "12")
+    assert "interval" in one
+    assert one == two
+
+
 def test_a_terminated_batch_leaves_no_file(tmp_path):
     study = STUDIES / "sleeper-beam.toml"
     run("lhs_sample", "draw", study, "-n", 200_000, "-o", tmp_path / "samples.h5")
