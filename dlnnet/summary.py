@@ -37,6 +37,7 @@ def finish_series(
         cli.note(note)
     results = series.results(verification.fits if verification else series.surrogate_fits)
     blocks = [_describe(result, "solver" if verification else "surrogate") for result in results]
+    blocks.append(f"The intervals take {series.study.material.softening} softening as given.")
     summary = "\n\n".join(blocks) + "".join(f"\n{key}: {value}" for key, value in further.items())
     cli.finish(summary, {"specimens": results, **further}, doubts, as_json)
 

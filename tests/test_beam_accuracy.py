@@ -76,7 +76,7 @@ def test_work_of_fracture_is_gf_times_the_ligament(law, density):
 
 @pytest.mark.parametrize("ratio", [0.1, 0.3, 0.5, 0.7])
 def test_elastic_cmod_matches_the_handbook(ratio):
-    """Tada, Paris and Irwin's formula for a span of four depths, which is good to about 1%."""
+    """Tada, Paris and Irwin's fitted formula for a span of four depths."""
     settings = dimensions(440, 400, 100, 100 * ratio)
     ours = curve("sleeper-beam", *settings, "ft=100 MPa", "GF=100000 N/m", "response.until=0.01 mm")
     shape = 0.76 - 2.28 * ratio + 3.87 * ratio**2 - 2.04 * ratio**3 + 0.66 / (1 - ratio) ** 2
@@ -92,7 +92,7 @@ def test_a_slender_beam_without_a_notch_bends_as_beam_theory_says():
 
 
 def test_a_very_brittle_beam_fails_as_linear_fracture_mechanics_says():
-    """Srawley's stress intensity for a span of four depths, which is good to about 1%."""
+    """With Srawley's stress intensity for a span of four depths."""
     ours = curve(
         "sleeper-beam",
         *dimensions(4400, 4000, 1000, 400),

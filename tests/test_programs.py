@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -131,3 +132,12 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
         result = shell(site / "bin" / "sara_batch", *arguments, cwd=tmp_path, PYTHONPATH=str(site))
         assert result.returncode == 0, result.stderr
     assert (tmp_path / "out" / "report.html").exists()
+
+
+def test_the_commands_of_the_manual_run(tmp_path):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "commands.md").read_text(), re.DOTALL)
+    result = shell("sh", "-ec", "".join(blocks), cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert (tmp_path / "report.html").read_text() == (
+        tmp_path / "results" / "report.html"
+    ).read_text()
