@@ -41,15 +41,15 @@ def parse_numerals(cells: Sequence[str]) -> Floats:
         raise NumeralError(position, _misfit(cells[position]))
     if min(first_misfit.values()) == len(cells):
         for position, cell in enumerate(cells):
-            if "," in cell:
+            if "," in cell or "." in cell:
                 raise NumeralError(
                     position,
-                    f"the comma in {cell} could mark decimals or thousands; save the numbers "
-                    "with a decimal point and no thousands separator",
+                    f"the mark in {cell} could be for decimals or thousands; save the numbers "
+                    "without thousands separators, or with other than three decimals",
                 )
     plain = str.maketrans({mark: ".", _MINUS: "-"} | dict.fromkeys(_OTHER_MARK[mark] + _GAPS))
     values = np.array("\n".join(cells).translate(plain).split(), float)
-    for position in np.flatnonzero(np.abs(values) > 1e30)[:1]:
+    for position in np.flatnonzero(np.abs(values) > 1e30)[:1].tolist():
         raise NumeralError(position, f"{cells[position]} is no measurement; delete that row")
     return values
 

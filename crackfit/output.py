@@ -7,6 +7,9 @@ from pathlib import Path
 
 from crackfit.errors import InputError
 
+# No output has such a name, so one that does is a slip, like `-o *.csv` with the output left out.
+USERS_FILES = {".asc", ".csv", ".dat", ".toml", ".tsv", ".txt", ".xls", ".xlsx"}
+
 
 @contextmanager
 def replacing(target: Path, inputs: Iterable[Path]) -> Iterator[Path]:
@@ -15,6 +18,8 @@ def replacing(target: Path, inputs: Iterable[Path]) -> Iterator[Path]:
         raise InputError(f"{target}: the output must be a file; give -o a file name")
     if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
         raise InputError(f"{target}: is an input of this command; choose another output")
+    if target.exists() and target.suffix.lower() in USERS_FILES:
+        raise InputError(f"{target}: looks like a study or a record; choose another output")
     final = target.resolve()  # write through a symbolic link instead of replacing it
     temporary = final.with_name(f".{final.name}.{secrets.token_hex(4)}.part")
     try:

@@ -6,13 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
-from crackfit.arrays import Floats, Mask
+from crackfit.arrays import Floats, Ints, Mask
+from crackfit.envelope import glitches, unloading
 from crackfit.errors import InputError
 from crackfit.tables import Column, Table, listed, read_table
 from crackfit.units import FORCE, LENGTH, Dimension
 
 MIN_ROWS = 10
+GAUGES = (
+    "cmod",
+    "deflection",
+)  # the first never snaps back, so rows follow it where there are both
 _WORDS_FOR = {
+    "ctod": re.compile(r"ctod|\btip\b", re.IGNORECASE),  # no gauge of ours, but not to pass for one
     "cmod": re.compile(r"cmod|\bcod\b|mouth|opening|clip", re.IGNORECASE),
     "deflection": re.compile(r"defl|displ|stroke|crosshead", re.IGNORECASE),
 }
@@ -49,43 +55,44 @@ def read_record(path: Path, gauge: str | None, choice: ColumnChoice) -> Record:
     factors = [*(_factor(table, c, LENGTH) for c in gauges.values()), _factor(table, force, FORCE)]
     values = table.numbers(columns) * np.array(factors)[:, None]
 
+    if len(table.rows) < MIN_ROWS:
+        raise InputError(
+            f"{table.file}: has {len(table.rows)} rows; a record needs at least {MIN_ROWS}"
+        )
+
     notes = []
     for column, series in zip(columns, values, strict=True):
-        if np.ptp(series) == 0 and len(series) >= MIN_ROWS:
+        if np.ptp(series) == 0:
             raise InputError(f"{table.file}: column {column} never changes; choose another")
-        if series.sum() < 0:
+        if np.sign(series)[np.abs(series) >= np.quantile(np.abs(series), 0.75)].sum() < 0:
             series *= -1
             notes.append(f"column {column} is negative; its sign was turned")
-    if np.sum(np.diff(values[0]) < 0) > 2 * np.sum(np.diff(values[0]) > 0):
-        values = values[:, ::-1]
+    lines: Ints = np.array([row.line for row in table.rows])
+    if values[0, 0] > max(0.9 * values[0].max(), 2 * values[0, -1]):
+        values, lines = values[:, ::-1], lines[::-1]
         notes.append("the rows run backwards and were reversed")
-    loading = _on_envelope(values[0])
-    if loading.sum() < MIN_ROWS:
-        raise InputError(
-            f"{table.file}: has {loading.sum()} rows with a rising displacement; a record needs "
-            f"at least {MIN_ROWS}, in the order of the test"
-        )
-    if not loading.all():
-        notes.append(
-            f"{np.sum(~loading)} of {len(loading)} rows are left out, as {columns[0].name} has "
-            "gone back there (unloading or snap-back)"
-        )
-    *series_of_gauges, forces = values[:, loading]
+
+    def leave_out(rows: Mask, reason: str) -> tuple[Floats, Ints]:
+        if np.sum(~rows) < MIN_ROWS:
+            raise InputError(
+                f"{table.file}: has too few rows with a rising displacement; a record needs at "
+                f"least {MIN_ROWS}, in the order of the test"
+            )
+        if rows.any():
+            notes.append(
+                f"{rows.sum()} of {len(table.rows)} rows are left out as {reason}, the first on "
+                f"line {lines[rows][0]}"
+            )
+        return values[:, ~rows], lines[~rows]
+
+    values, lines = leave_out(glitches(values[0]) | glitches(values[-1]), "glitches of a gauge")
+    values, lines = leave_out(unloading(values[0], values[-1]), "unloading or snap-back")
     return Record(
         table.file,
-        dict(zip(gauges, series_of_gauges, strict=True)),
-        forces,
+        dict(zip(gauges, values[:-1], strict=True)),
+        values[-1],
         tuple(f"{table.file}: {note}" for note in notes),
     )
-
-
-def _on_envelope(x: Floats) -> Mask:
-    """The rows that are not behind the furthest displacement so far, by more than noise."""
-    if len(x) < 3:
-        return np.ones(len(x), bool)
-    noise = max(3 * np.median(np.abs(np.diff(x, 2))), 1e-3 * np.ptp(x))
-    held = np.minimum(x, np.r_[x[1:], x[-1]])  # so that one spike does not hide what follows
-    return x >= np.maximum.accumulate(held) - noise
 
 
 def _factor(table: Table, column: Column, dimension: Dimension) -> float:
@@ -130,7 +137,7 @@ def _gauge_columns(table: Table, gauge: str | None) -> dict[str, Column]:
     # Among several lengths only a plain name will do: "displacement" may be the machine's own.
     named = {
         name: _only(table, columns, name, "--x-column")
-        for name in ([gauge] if gauge else _WORDS_FOR)
+        for name in ([gauge] if gauge else GAUGES)
         if (columns := [column for column in lengths if column.name.casefold() == name])
     }
     if named:

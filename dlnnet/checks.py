@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from crackfit.arrays import Floats
+from crackfit.errors import InputError
 from crackfit.records import Record
 from crackfit.units import LENGTH, with_unit
+from dlnnet.origin import find_origin
 
 FIT_POINTS = 200
 MAX_RMS_PERCENT, MAX_PEAK_ERROR_PERCENT = 5.0, 15.0
@@ -23,8 +25,11 @@ class Fit:
 def evenly_spaced(record: Record, until: float) -> tuple[Floats, Floats]:
     """The points on which a fit is measured."""
     x, member, rows = np.unique(record.x, return_inverse=True, return_counts=True)
-    points = np.linspace(max(x[0], 0), min(x[-1], until), FIT_POINTS)
-    return points, np.interp(points, x, np.bincount(member, record.force) / rows)
+    points = np.linspace(max(float(x[0]), 0), min(float(x[-1]), until), FIT_POINTS)
+    force = np.interp(points, x, np.bincount(member, record.force) / rows)
+    if force.max() <= 0:
+        raise InputError(f"{record.file}: carries no force up to response.until; check its columns")
+    return points, force
 
 
 def measure_fit(record: Record, grid: Floats, force: Floats) -> Fit:
@@ -39,20 +44,15 @@ def fit_doubts(fit: Fit) -> Iterator[str]:
     if rms > MAX_RMS_PERCENT or abs(peak_error) > MAX_PEAK_ERROR_PERCENT:
         yield (
             f"the model cannot reproduce the record to within {MAX_RMS_PERCENT:g}% of the peak "
-            f"(RMS) and {MAX_PEAK_ERROR_PERCENT:g}% at the peak; check the record's units and "
-            "columns, and the study's dimensions, priors and softening law"
+            f"(RMS) and {MAX_PEAK_ERROR_PERCENT:g}% at the peak; check the record's units, "
+            "columns and spacing, and the study's dimensions, priors and softening law"
         )
 
 
 def origin_doubts(record: Record) -> Iterator[str]:
     """Seating slack or a gauge that was not zeroed would pass for another modulus."""
-    top = record.force.argmax()
-    x, share = record.x[:top], record.force[:top] / record.force[top]
-    rising = (share > 0.15) & (share < 0.55)
-    if rising.sum() < 3 or np.ptp(share[rising]) < 0.15:
-        return
-    shift = np.polyfit(share[rising], x[rising], 1)[1]
-    if abs(shift) > MAX_ORIGIN_SHIFT * abs(record.x[top] - shift):
+    shift, error = find_origin(record.x, record.force)
+    if abs(shift) - 2.5 * error > MAX_ORIGIN_SHIFT * abs(record.x[record.force.argmax()] - shift):
         yield (
             f"the rising branch meets zero force at {with_unit(shift, LENGTH.unit)}, not at 0; "
             "subtract that from the displacements, as it is seating or an offset of the gauge"

@@ -88,6 +88,8 @@ def report(identified: Path, check: Path, output: Path, figure: Path | None, as_
     from dlnnet.summary import finish_series
     from dlnnet.verification import read_check, verify
 
+    if figure and figure.resolve() == output.resolve():
+        raise click.UsageError("--figure and -o must name different files")
     header, series = read_series(identified)
     check_header, runs = read_check(check, series, identified)
 

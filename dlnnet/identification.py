@@ -11,6 +11,7 @@ from dlnnet.least_squares import Residuals, linearised, minimise
 from dlnnet.misfit import error_model
 from dlnnet.net import Box, Net
 from dlnnet.observation import Observation, observe
+from dlnnet.origin import find_origin
 from dlnnet.prior import Prior
 
 SOLVER_ERROR = 3e-4  # RMS over the peak; see docs/validation.md
@@ -53,16 +54,19 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     model_error = float(np.hypot(SOLVER_ERROR, net.surrogate_error))
     residual, jacobian = linearised(misses, first.coordinates)
     errors = error_model(residual, jacobian, places, seen.rows)
-    if not errors.has_misfit:  # then each row is as good as another
+    covariance = errors.covariance
+    if errors.has_misfit:
+        covariance = covariance + _offset_covariance(seen, seen.force + peak * residual) / peak**2
+    else:  # each row is as good as another
         weights = seen.rows / seen.rows.sum()
     # Weigh the record against the prior by what it really tells, given how its errors correlate.
-    worth = _precision(jacobian, weights, errors.covariance, model_error).trace() / np.sum(
+    worth = _precision(jacobian, weights, covariance, model_error).trace() / np.sum(
         weights @ jacobian**2
     )
     objective = _penalised(misses, weights * worth, prior)
     best = minimise(objective, first.coordinates).coordinates
 
-    precision = _precision(linearised(misses, best)[1], weights, errors.covariance, model_error)
+    precision = _precision(linearised(misses, best)[1], weights, covariance, model_error)
     precision += prior.root_precision.T @ prior.root_precision
     rng = np.random.default_rng(seed)
     cloud = _draw(best, precision, net.box, prior, max(draws, DRAWS_FOR_INTERVALS), rng)
@@ -99,6 +103,13 @@ def _precision(jacobian: Floats, weights: Floats, covariance: Floats, model_erro
     # it does. This also keeps the surrogate's ripples from passing for information.
     scatter = weighted @ covariance @ weighted.T + model_error**2 * normal
     return normal @ np.linalg.pinv(scatter, hermitian=True) @ normal
+
+
+def _offset_covariance(seen: Observation, model: Floats) -> Floats:
+    """Seating too slight to be flagged mostly passes for a lower modulus, so allow for it."""
+    shift = find_origin(seen.x, seen.force).shift - find_origin(seen.x, model).shift
+    change = shift * np.gradient(model, seen.x)
+    return np.outer(change, change)
 
 
 def _pulled_outside(objective: Residuals, best: Floats, precision: Floats, box: Box) -> Mask:

@@ -9,6 +9,10 @@ from crackfit.errors import InputError
 from crackfit.records import MIN_ROWS, Record
 from crackfit.units import LENGTH, with_unit
 
+MAX_CELLS = (
+    256  # a finer grid's intervals are pooled, since the error model's cost is cubic in them
+)
+
 
 @dataclass(frozen=True)
 class Observation:
@@ -29,10 +33,9 @@ class Observation:
 def observe(record: Record, grid: Floats) -> Observation:
     inside = record.x <= grid[-1] * (1 + 1e-6)
     x, force = record.x[inside], record.force[inside]
-    intervals, member, rows = np.unique(
-        np.searchsorted(grid[1:-1], x), return_inverse=True, return_counts=True
-    )
-    if len(intervals) < MIN_ROWS or force.max() <= 0:
+    cells = np.searchsorted(grid[1:-1], x) // -(-(len(grid) - 1) // MAX_CELLS)
+    _, member, rows = np.unique(cells, return_inverse=True, return_counts=True)
+    if len(rows) < MIN_ROWS or force.max() <= 0:
         first, last, until = (
             with_unit(v, LENGTH.unit) for v in (record.x[0], record.x[-1], grid[-1])
         )
@@ -41,5 +44,6 @@ def observe(record: Record, grid: Floats) -> Observation:
             f"curves from 0 to {until}; check the record's unit and zero, and response.until"
         )
     mean_x, mean_force = (np.bincount(member, column) / rows for column in (x, force))
+    intervals = np.searchsorted(grid[1:-1], mean_x)
     share = (mean_x - grid[intervals]) / np.diff(grid)[intervals]
     return Observation(mean_x, mean_force, rows, intervals, share)

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from crackfit.files.bundle import Bundle
 from crackfit.files.samples import Samples
+from crackfit.progress import progress_bar
 from crackfit.records import Record
 from crackfit.study.schema import Study
 from crackfit.units import with_unit
@@ -92,7 +92,9 @@ def identify_series(
     study: Study, net: Net, records: Sequence[Record], draws: int, seed: int
 ) -> Series:
     prior = Prior.of_study(study, net.box)
-    progress = tqdm(records, unit="record", disable=None, leave=False, delay=1)
-    return Series(
-        study, records, [identify(net, prior, r, draws, seed) for r in progress], net.bundle
-    )
+    estimates = []
+    with progress_bar(len(records), "record") as progress:
+        for record in records:
+            estimates.append(identify(net, prior, record, draws, seed))
+            progress.update()
+    return Series(study, records, estimates, net.bundle)

@@ -10,13 +10,13 @@ MAX_PASSES = 30
 
 def correlated_ranks(target: Floats, count: int, rng: np.random.Generator) -> Ints:
     """(parameter, sample) ranks. Iman and Conover's mixing, repeated on the ranks themselves."""
-    ranks = best = np.array([rng.permutation(count) for _ in target])
+    ranks: Ints = np.array([rng.permutation(count) for _ in target])
     if len(target) == 1 or count <= len(target) + 1:
         return ranks
-    wanted, smallest = np.linalg.cholesky(target), np.inf
+    wanted, best, smallest = np.linalg.cholesky(target), ranks, np.inf
     for _ in range(MAX_PASSES):
         achieved = np.corrcoef(ranks)
-        error = np.abs(achieved - target).max()
+        error = float(np.abs(achieved - target).max())
         if error < smallest:
             best, smallest = ranks, error
         if error < TOLERANCE:

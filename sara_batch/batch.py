@@ -7,12 +7,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from crackfit import jax_runtime
 from crackfit.files.bundle import Bundle
 from crackfit.files.container import Header
 from crackfit.files.samples import Samples
+from crackfit.progress import progress_bar
 from crackfit.runs import Runs
 from crackfit.study.schema import Study
 from fem_solve.cohesive.solver import CohesiveSolver
@@ -49,7 +49,7 @@ class Batch:
         size = max(size // lanes, 1) * lanes
         waiting: deque[Future[Runs]] = deque()
         pool = ThreadPoolExecutor(self.jobs)
-        progress = tqdm(total=len(samples), unit="run", disable=None, leave=False)
+        progress = progress_bar(len(samples), "run")
 
         def oldest() -> Runs:
             runs = waiting.popleft().result()

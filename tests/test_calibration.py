@@ -88,6 +88,7 @@ def test_several_records_come_first_in_the_samples(example, measured, tmp_path):
         (lambda x, force: (x, force * 1000), "cannot reproduce"),
         (lambda x, force: (x, force * 2.1), "edge of the sampled range"),
         (lambda x, force: (x + 0.004, force), "seating"),
+        (lambda x, force: (x[::11] + 0.004, force[::11]), "seating"),
     ],
 )
 def test_a_doubtful_record_is_flagged_to_the_end(example, measured, tmp_path, change, said):

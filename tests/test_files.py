@@ -109,6 +109,12 @@ def test_an_output_that_cannot_be_written(study_file, tmp_path, output, said):
     assert said in refusal("lhs_sample", "draw", study_file(), "-o", tmp_path / output)
 
 
+def test_a_forgotten_output_name_does_not_cost_a_record(example, tmp_path):
+    first = shutil.copy(example / "record.csv", tmp_path)
+    refusal("dlnnet", "identify", example / "net.h5", "-o", first, example / "record.csv")
+    assert (tmp_path / "record.csv").read_bytes() == (example / "record.csv").read_bytes()
+
+
 def test_init_keeps_a_file_that_the_user_changed(tmp_path):
     run("sara_batch", "init", "notched-beam", tmp_path)
     run("sara_batch", "init", "notched-beam", tmp_path)

@@ -96,6 +96,13 @@ def test_intervals_allow_for_errors_that_are_correlated(sleeper):
     assert (coverage(*sleeper.on_simulated(150, drifting)) > 0.88).all()
 
 
+def test_intervals_allow_for_seating_that_is_too_slight_to_flag(sleeper):
+    record = read_record(REFERENCE / "cohesive_exponential.csv", "deflection", ColumnChoice())
+    series = sleeper.identify([Record("seated", {"x": record.x + 0.004}, record.force)])
+    assert not series.doubts()
+    assert coverage(np.array([[32400, 4, 188.7]]), series).all()
+
+
 def test_a_record_that_stops_before_the_peak_does_not_claim_gf(sleeper):
     truth, series = sleeper.on_simulated(40, noise, until=0.05)
     assert (coverage(truth, series) > 0.85).all()

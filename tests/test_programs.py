@@ -71,6 +71,7 @@ def test_identify_needs_no_jax(example, tmp_path):
 def test_the_makefile_gives_what_calibrate_gives_and_cannot_hide_a_doubt(example, tmp_path):
     run("sara_batch", "init", "notched-beam", tmp_path)
     assert shell("make", cwd=tmp_path).returncode == 0
+    assert shell("make", "--question", cwd=tmp_path).returncode == 0
     with (
         h5py.File(tmp_path / "identified.h5") as made,
         h5py.File(example / "identified.h5") as whole,
@@ -88,6 +89,16 @@ def test_the_number_of_jobs_changes_no_digit(example, tmp_path):
     one, two = (shell(*command, "-o", tmp_path, "--jobs", jobs).stdout for jobs in "12")
     assert "interval" in one
     assert one == two
+
+
+def test_progress_shows_on_a_terminal_only(example, tmp_path):
+    command = ["sara_batch", "run", example / "study.toml", example / "samples.h5", "-o", "b.h5"]
+    assert shell(*command, cwd=tmp_path).stderr == ""
+    screen, terminal = os.openpty()
+    subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT, stderr=terminal, timeout=300, check=True)
+    os.close(terminal)
+    assert b"/2048" in os.read(screen, 4096)
+    os.close(screen)
 
 
 def test_a_terminated_batch_leaves_no_file(tmp_path):

@@ -74,6 +74,36 @@ def test_an_unloading_loop_is_left_out_and_said(tmp_path):
     record = read(tmp_path, "".join([*lines[:20], "0.2,1.0\n0.15,0.1\n0.2,1.0\n", *lines[20:]]))
     assert_is_the_curve(record)
     assert "3 of 33 rows" in record.notes[0]
+    assert "line 21" in record.notes[0]
+
+
+DENSE_X = np.linspace(0, 0.3, 1000)
+DENSE_FORCE = 100 * DENSE_X * np.exp(-DENSE_X / 0.05) + 0.5 * (1 - np.exp(-DENSE_X / 0.01))
+
+
+@pytest.mark.parametrize(
+    ("after", "x", "force"),
+    [
+        (300, [0.29] * 40, [DENSE_FORCE[300]] * 40),
+        (300, [-9999], [DENSE_FORCE[300]]),
+        (600, [DENSE_X[600]] * 2, [9, 9]),
+        (1000, [-15] * 30, [0.5] * 30),
+        (1000, np.linspace(0.299, 0.2, 3000), np.linspace(0.5, 0, 3000)),
+        (1000, [0.3] * 300, np.linspace(0.5, 0, 300)),
+    ],
+    ids=["stuck gauge", "sentinel", "force spike", "gauge falls off", "long unloading", "hold"],
+)
+def test_rows_that_are_not_loading_are_left_out(tmp_path, after, x, force):
+    columns = np.insert(DENSE_X, after, x), np.insert(DENSE_FORCE, after, force)
+    record = read(tmp_path, "cmod_mm,force_kN\n" + rows("{x},{f}", *columns))
+    assert record.x == pytest.approx(DENSE_X)
+    assert record.force == pytest.approx(1000 * DENSE_FORCE)
+    assert f"{len(x)} of {1000 + len(x)} rows" in record.notes[0]
+
+
+def test_a_sharp_peak_in_a_sparse_record_is_no_glitch(tmp_path):
+    force = np.r_[0, 0.6, 1, 0.6, np.linspace(0.2, 0.1, 26)]
+    assert len(read(tmp_path, "cmod_mm,force_kN\n" + rows("{x},{f}", X, force)).x) == 30
 
 
 @pytest.mark.parametrize(
@@ -91,6 +121,8 @@ def test_an_unloading_loop_is_left_out_and_said(tmp_path):
         (CLEAN.replace("_mm", "_V"), "unit of length"),
         (CLEAN.replace("kN\n", "kN\nmm,N\n"), "keep one unit"),
         (CLEAN.replace("cmod", "deflection"), "the study has response.x = cmod"),
+        (CLEAN.replace("cmod", "CTOD"), "looks like ctod"),
+        ("cmod_um;force_N\n" + rows("{x:.0f};{f:.3f}", X * 80), "decimals or thousands"),
         (CLEAN.partition("\n")[2], "no header"),
         (
             "a_mm,b_mm,force_kN\n" + rows("{x},{x},{f}"),

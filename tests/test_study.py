@@ -82,6 +82,11 @@ def test_a_uniform_prior_by_mean_and_cov():
     assert (prior.low, prior.high) == pytest.approx((4 - 0.6 * 3**0.5, 4 + 0.6 * 3**0.5))
 
 
+def test_a_correlated_parameter_can_be_set(study_file):
+    path = study_file(correlated(("E", "ft", 0.5), ("ft", "GF", 0.3)))
+    assert read_study(path, ["E=30 GPa"]).study.rank_correlation().tolist() == [[1, 0.3], [0.3, 1]]
+
+
 def test_set_takes_any_path():
     study = source("sleeper-beam", "E=30 GPa", 'material.ft="3 MPa"', "specimen.notch=3 cm").study
     assert list(study.parameters) == ["GF"]

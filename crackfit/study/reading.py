@@ -54,6 +54,17 @@ def _apply(setting: str, tables: dict[str, Any]) -> None:
         target[key] = tomllib.loads(f"value = {written}")["value"]
     except tomllib.TOMLDecodeError:
         target[key] = written  # the shell has taken the quotes
+    name, entries = path.strip().removeprefix("material."), tables.get("correlation")
+    if isinstance(entries, list) and not isinstance(target[key], dict):
+        # A parameter that is set to one value has nothing left to correlate.
+        tables["correlation"] = [entry for entry in entries if not _correlates(entry, name)]
+
+
+def _correlates(entry: object, name: str) -> bool:
+    match entry:
+        case {"between": list(pair)}:
+            return name in pair or f"material.{name}" in pair
+    return False
 
 
 def _explain(error: ValidationError) -> str:

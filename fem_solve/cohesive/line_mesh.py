@@ -12,8 +12,8 @@ ORDER = 3
 _NODES = np.r_[-1.0, legendre.Legendre.basis(ORDER).deriv().roots().real, 1.0]  # Gauss-Lobatto
 _SHAPES = np.linalg.inv(legendre.legvander(_NODES, ORDER))  # a column of coefficients per node
 _POINTS, _WEIGHTS = legendre.leggauss(ORDER + 1)
-_VALUES = legendre.legval(_POINTS, _SHAPES)
-_SLOPES = 2 * legendre.legval(_POINTS, legendre.legder(_SHAPES))
+_VALUES: Floats = legendre.legval(_POINTS, _SHAPES)
+_SLOPES: Floats = legendre.legval(_POINTS, legendre.legder(_SHAPES, scl=2))
 
 # Integrals over an element of unit length, of N N, N' N and N' N'.
 UNIT_MASS = _VALUES * _WEIGHTS / 2 @ _VALUES.T
