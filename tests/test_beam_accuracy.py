@@ -130,6 +130,11 @@ def test_the_error_falls_as_the_mesh_is_refined():
         ("gregoire-d100", 3, []),
         ("gregoire-d100", 3, ["softening=linear"]),
         ("gregoire-d100", 2, [*dimensions(4400, 4000, 1000, 300), "response.until=2 mm"]),
+        (
+            "gregoire-d100",
+            2,
+            [*dimensions(4400, 4000, 1000, 300), "response.until=2 mm", "softening=linear"],
+        ),
     ],
 )
 def test_corners_of_the_prior_match_a_much_finer_model(name, refine, settings):

@@ -80,7 +80,7 @@ class CohesiveMaterial(Table):
 class Response(Table):
     x: Annotated[str, choice(GAUGES)]
     until: Annotated[Number, number(LENGTH, 1e-4, 1e3, may_vary=False)]
-    points: Annotated[int, Field(ge=100, le=2000, strict=True)] = 256
+    points: Annotated[int, Field(ge=100, le=2000, strict=True)] | None = None
 
 
 class Mesh(Table):

@@ -10,6 +10,14 @@ from fem_solve.cohesive.line_mesh import graded, joined
 
 # The ligament's length over that of the process zone.
 BRITTLENESS_CLASSES = (12, 48, 192, 768, 3072)
+# Steps, modes and points, by whether the law has a corner and whether the class is past the first.
+# The later classes share their sizes, and so one compilation.
+_SIZES = {
+    (False, False): (48, 7, 32),
+    (False, True): (80, 9, 48),
+    (True, False): (96, 10, 80),
+    (True, True): (160, 14, 160),
+}
 
 
 def usable_classes(refine: int) -> tuple[int, ...]:
@@ -30,19 +38,22 @@ class Resolution:
     refine: int
 
     @property
+    def _sizes(self) -> tuple[int, int, int]:
+        return _SIZES[LAWS[self.law].has_corner, self.brittleness > BRITTLENESS_CLASSES[0]]
+
+    @property
     def steps(self) -> int:
-        smooth = 48 if self.brittleness == BRITTLENESS_CLASSES[0] else 80
-        return smooth * (2 if LAWS[self.law].has_corner else 1) * self.refine
+        return self._sizes[0] * self.refine
 
     @property
     def modes(self) -> int:
         """The unknowns that describe the crack's opening at one step."""
-        return (8 if LAWS[self.law].has_corner else 5) + 2 * self.refine
+        return self._sizes[1] + 2 * (self.refine - 1)
 
     @property
     def points(self) -> int:
         """The quadrature points along the crack."""
-        return (80 if LAWS[self.law].has_corner else 32) * self.refine
+        return self._sizes[2] * self.refine
 
     @property
     def growth(self) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from crackfit import jax_runtime
 from crackfit.arrays import Floats, Ints
 from crackfit.runs import Abscissa, Runs, Status
+from crackfit.softening import LAWS
 from crackfit.study.schema import GAUGES, Study, Values
 from fem_solve.cohesive import shape_lattice
 from fem_solve.cohesive.condensation import condense
@@ -125,6 +126,8 @@ def _abscissa(study: Study, subdivisions: int) -> Abscissa:
     knee = depth * means["ft"] / means["E"] / np.sqrt(1 + _brittleness(means)) / 2
     if study.response.x == "deflection":
         knee *= means["specimen.span"] / depth / 2
-    points = (study.response.points - 1) * subdivisions + 1
+    # A corner in the law puts one in a brittle beam's peak, which a chord would cut.
+    default = 512 if LAWS[study.material.softening].has_corner else 256
+    points = ((study.response.points or default) - 1) * subdivisions + 1
     level = np.sinh(np.linspace(0, np.arcsinh(until / knee[0]), points))
     return Abscissa(study.response.x, until * (level / level[-1]))
