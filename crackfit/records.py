@@ -6,17 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from crackfit.arrays import Floats, Ints, Mask
-from crackfit.envelope import glitches, unloading
+from crackfit.arrays import Floats
+from crackfit.envelope import loading_curve
 from crackfit.errors import InputError
+from crackfit.runs import GAUGES
 from crackfit.tables import Column, Table, listed, read_table
 from crackfit.units import FORCE, LENGTH, Dimension
 
-MIN_ROWS = 10
-GAUGES = (
-    "cmod",
-    "deflection",
-)  # the first never snaps back, so rows follow it where there are both
 _WORDS_FOR = {
     "ctod": re.compile(r"ctod|\btip\b", re.IGNORECASE),  # no gauge of ours, but not to pass for one
     "cmod": re.compile(r"cmod|\bcod\b|mouth|opening|clip", re.IGNORECASE),
@@ -54,39 +50,7 @@ def read_record(path: Path, gauge: str | None, choice: ColumnChoice) -> Record:
     columns = [*gauges.values(), force]
     factors = [*(_factor(table, c, LENGTH) for c in gauges.values()), _factor(table, force, FORCE)]
     values = table.numbers(columns) * np.array(factors)[:, None]
-
-    if len(table.rows) < MIN_ROWS:
-        raise InputError(
-            f"{table.file}: has {len(table.rows)} rows; a record needs at least {MIN_ROWS}"
-        )
-
-    notes = []
-    for column, series in zip(columns, values, strict=True):
-        if np.ptp(series) == 0:
-            raise InputError(f"{table.file}: column {column} never changes; choose another")
-        if np.sign(series)[np.abs(series) >= np.quantile(np.abs(series), 0.75)].sum() < 0:
-            series *= -1
-            notes.append(f"column {column} is negative; its sign was turned")
-    lines: Ints = np.array([row.line for row in table.rows])
-    if values[0, 0] > max(0.9 * values[0].max(), 2 * values[0, -1]):
-        values, lines = values[:, ::-1], lines[::-1]
-        notes.append("the rows run backwards and were reversed")
-
-    def leave_out(rows: Mask, reason: str) -> tuple[Floats, Ints]:
-        if np.sum(~rows) < MIN_ROWS:
-            raise InputError(
-                f"{table.file}: has too few rows with a rising displacement; a record needs at "
-                f"least {MIN_ROWS}, in the order of the test"
-            )
-        if rows.any():
-            notes.append(
-                f"{rows.sum()} of {len(table.rows)} rows are left out as {reason}, the first on "
-                f"line {lines[rows][0]}"
-            )
-        return values[:, ~rows], lines[~rows]
-
-    values, lines = leave_out(glitches(values[0]) | glitches(values[-1]), "glitches of a gauge")
-    values, lines = leave_out(unloading(values[0], values[-1]), "unloading or snap-back")
+    values, notes = loading_curve(table, columns, values)
     return Record(
         table.file,
         dict(zip(gauges, values[:-1], strict=True)),
@@ -135,9 +99,10 @@ def _gauge_of(column: Column) -> str | None:
 def _gauge_columns(table: Table, gauge: str | None) -> dict[str, Column]:
     lengths = _measuring(table, LENGTH, f"{gauge or 'cmod'}_mm")
     # Among several lengths only a plain name will do: "displacement" may be the machine's own.
+    # CMOD comes first, since it never snaps back and the rows follow the first gauge.
     named = {
         name: _only(table, columns, name, "--x-column")
-        for name in ([gauge] if gauge else GAUGES)
+        for name in ([gauge] if gauge else sorted(GAUGES))
         if (columns := [column for column in lengths if column.name.casefold() == name])
     }
     if named:

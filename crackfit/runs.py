@@ -9,6 +9,8 @@ import numpy as np
 from crackfit.arrays import Floats, Ints, Mask
 from crackfit.units import FORCE, LENGTH
 
+GAUGES = ("deflection", "cmod")
+
 
 class Status(IntEnum):
     OK = 0

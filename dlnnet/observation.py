@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crackfit.arrays import Floats, Ints
+from crackfit.arrays import Floats, Ints, Mask
+from crackfit.envelope import MIN_ROWS
 from crackfit.errors import InputError
-from crackfit.records import MIN_ROWS, Record
+from crackfit.records import Record
 from crackfit.units import LENGTH, with_unit
 
-MAX_CELLS = (
-    256  # a finer grid's intervals are pooled, since the error model's cost is cubic in them
-)
+# A finer grid's intervals are pooled, since the error model's cost is cubic in them.
+MAX_CELLS = 256
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,13 @@ class Observation:
         return before + self.share * (after - before)
 
 
+def fitted_rows(record: Record, until: float) -> Mask:
+    """With room for the rounding of a last row that was printed at `until`."""
+    return record.x <= until * (1 + 1e-6)
+
+
 def observe(record: Record, grid: Floats) -> Observation:
-    inside = record.x <= grid[-1] * (1 + 1e-6)
+    inside = fitted_rows(record, grid[-1])
     x, force = record.x[inside], record.force[inside]
     cells = np.searchsorted(grid[1:-1], x) // -(-(len(grid) - 1) // MAX_CELLS)
     _, member, rows = np.unique(cells, return_inverse=True, return_counts=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from crackfit.units import with_unit
 from dlnnet.checks import Fit, fit_doubts, measure_fit, origin_doubts
 from dlnnet.identification import Estimate, identify
 from dlnnet.net import Net
+from dlnnet.observation import fitted_rows
 from dlnnet.prior import Prior
 
 
@@ -35,7 +37,7 @@ class Series:
         law = np.full(len(matrix), self.study.material.softening)
         return Samples(plain.values, plain.units, plain.rows, specimen, law)
 
-    @property
+    @cached_property
     def surrogate_fits(self) -> list[Fit]:
         grid = self.bundle.abscissa.values
         return [measure_fit(r, grid, e.force) for r, e in self.pairs()]
@@ -54,7 +56,7 @@ class Series:
         until = self.bundle.abscissa.values[-1]
         for record in self.records:
             yield from record.notes
-            if beyond := np.sum(record.x > until * (1 + 1e-6)):
+            if beyond := np.sum(~fitted_rows(record, until)):
                 yield (
                     f"{record.file}: {beyond} of {len(record.x)} rows lie beyond response.until = "
                     f"{until:g} mm and are not fitted"

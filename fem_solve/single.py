@@ -4,9 +4,8 @@ import numpy as np
 
 from crackfit.arrays import Floats, Ints
 from crackfit.errors import InputError
-from crackfit.runs import Status
+from crackfit.runs import GAUGES, Status
 from crackfit.study.reading import StudyFile
-from crackfit.study.schema import GAUGES
 from fem_solve.cohesive.solver import CohesiveSolver
 
 HALVINGS = 6

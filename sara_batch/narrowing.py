@@ -28,10 +28,9 @@ def narrow(series: Series, wide: Net, batch: Batch, seed: int) -> tuple[Series, 
     estimates, bundles = list(series.estimates), 0
     for i, record in enumerate(series.records):
         for radius in RADII:
+            # An edge that lies inside the priors is only that of the last round's box.
             inside = np.abs(wide.box.encode(estimates[i].values)) < 0.999
-            cramped = (
-                estimates[i].at_edge & inside
-            ).any()  # by the last round's box, not the prior
+            cramped = (estimates[i].at_edge & inside).any()
             if not cramped and not _departs(record, estimates[i], batch.solver):
                 break
             net = _local_net(estimates[i], wide, radius, batch, seed)

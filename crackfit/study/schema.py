@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validat
 
 from crackfit.arrays import Floats, Mask
 from crackfit.errors import InputError, suggestion
+from crackfit.runs import GAUGES
 from crackfit.softening import LAWS
 from crackfit.study.distributions import Distribution
 from crackfit.study.numbers import Number, number
@@ -16,7 +17,6 @@ from crackfit.units import DENSITY, FRACTURE_ENERGY, LENGTH, RATIO, STRESS
 Values = Mapping[str, Floats]  # one array of samples for each name
 Fault = tuple[Mask, str]  # the samples that break a rule, and the rule
 
-GAUGES = ("deflection", "cmod")
 DEFAULT_PAD_PER_DEPTH = 1 / 8
 
 

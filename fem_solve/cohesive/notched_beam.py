@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crackfit.arrays import Floats
-from crackfit.study.schema import GAUGES, NotchedBeam, Values
+from crackfit.runs import GAUGES
+from crackfit.study.schema import NotchedBeam, Values
 from fem_solve.cohesive.condensation import HalfSpecimen
 from fem_solve.cohesive.line_mesh import LineMesh, graded, joined
 from fem_solve.cohesive.resolution import Resolution

@@ -9,9 +9,9 @@ import numpy as np
 
 from crackfit import jax_runtime
 from crackfit.arrays import Floats, Ints
-from crackfit.runs import Abscissa, Runs, Status
+from crackfit.runs import GAUGES, Abscissa, Runs, Status
 from crackfit.softening import LAWS
-from crackfit.study.schema import GAUGES, Study, Values
+from crackfit.study.schema import Study, Values
 from fem_solve.cohesive import shape_lattice
 from fem_solve.cohesive.condensation import condense
 from fem_solve.cohesive.notched_beam import half_beam, shape_at, shape_coordinates
