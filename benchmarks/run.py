@@ -147,13 +147,20 @@ def each_command():
     command("", "sara_batch", "--help")
     command("", "sara_batch", "init", "notched-beam", "example")
     command("", "fem_solve", "run", GREGOIRE)
+    command(
+        ", brittle, `mesh.refine = 2`",
+        "fem_solve",
+        "run",
+        GREGOIRE,
+        "--set=ft=20 MPa",
+        "--set=mesh.refine=2",
+    )
     for count in (SMALL, 1_000_000):
         command(f", {count:,} samples", "lhs_sample", "draw", GREGOIRE, "-n", count, "-o", "s.h5")
     for count in (SMALL, LARGE):
         show(f"`sara_batch run`, {count:,} samples", batch(GREGOIRE, count, len(CORES)))
-    command(
-        f", {LARGE:,} runs", "sara_batch", "merge", "samples.h5", f"bundle{LARGE}.h5", "-o", "m.h5"
-    )
+        shard = f"bundle{count}.h5"
+        command(f", {count:,} runs", "sara_batch", "merge", "samples.h5", shard, "-o", "m.h5")
     for count in (LARGE, SMALL):
         command(f", {count:,} runs", "dlnnet", "train", f"bundle{count}.h5", "-o", "net.h5")
     for what, record in (("175 rows", RECORD), ("1,000,000 rows", "dense.csv")):
