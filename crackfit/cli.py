@@ -115,7 +115,9 @@ def table(rows: Mapping[str, Mapping[str, object]]) -> str:
     return "\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def print_curve(curve: Mapping[str, Any], doubts: Sequence[str], as_json: bool) -> None:
+def print_curve(
+    curve: Mapping[str, Any], doubts: Sequence[str], as_json: bool, **further: object
+) -> None:
     """Arrays by quantity, as CSV that is a valid record."""
     from crackfit.runs import unit_of
 
@@ -123,4 +125,4 @@ def print_curve(curve: Mapping[str, Any], doubts: Sequence[str], as_json: bool) 
     columns = {f"{name}_{unit_of(name)}": (x + 0.0).tolist() for name, x in curve.items()}
     row = ",".join(["%.9g"] * len(columns))
     lines = [",".join(columns), *(row % values for values in zip(*columns.values(), strict=True))]
-    finish("\n".join(lines), columns, doubts, as_json)
+    finish("\n".join(lines), columns | further, doubts, as_json)

@@ -7,6 +7,17 @@ import jax
 
 from crackfit.errors import InputError
 
+_CPU_FLAGS = (
+    # Our loops compile a quarter faster at this level, and run as fast.
+    "--xla_backend_optimization_level=1",
+    "--xla_cpu_prefer_vector_width=512",
+    # The next three matter before jax 0.12. A small loop becomes one kernel, its arrays are updated
+    # in place, and optimization_barrier holds.
+    "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=300000",
+    "--xla_cpu_copy_insertion_use_region_analysis=true",
+    "--xla_disable_hlo_passes=cse_barrier_expander",
+)
+
 
 def use_cores(count: int) -> None:
     """Size JAX's thread pool, which is otherwise one thread. Call it before `device`."""
@@ -22,9 +33,7 @@ def device(kind: str) -> jax.Device:
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     if kind == "cpu" and not device.cache_info().currsize:
         jax.config.update("jax_platforms", "cpu")
-        # Our loops compile a quarter faster at this level, and run as fast.
-        flags = os.environ.get("XLA_FLAGS", "")
-        os.environ["XLA_FLAGS"] = f"--xla_backend_optimization_level=1 {flags}".strip()
+        os.environ["XLA_FLAGS"] = " ".join([*_CPU_FLAGS, os.environ.get("XLA_FLAGS", "")]).strip()
     try:
         return jax.devices(kind)[0]
     except RuntimeError as error:

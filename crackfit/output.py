@@ -8,7 +8,7 @@ from pathlib import Path
 from crackfit.errors import InputError
 
 # No output has such a name, so one that does is a slip, like `-o *.csv` with the output left out.
-USERS_FILES = {".asc", ".csv", ".dat", ".toml", ".tsv", ".txt", ".xls", ".xlsx"}
+USERS_FILES = {".asc", ".csv", ".dat", ".inp", ".msh", ".toml", ".tsv", ".txt", ".xls", ".xlsx"}
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def replacing(target: Path, inputs: Iterable[Path]) -> Iterator[Path]:
     if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
         raise InputError(f"{target}: is an input of this command; choose another output")
     if target.exists() and target.suffix.lower() in USERS_FILES:
-        raise InputError(f"{target}: looks like a study or a record; choose another output")
+        raise InputError(f"{target}: looks like a study, a mesh or a record; choose another output")
     final = target.resolve()  # write through a symbolic link instead of replacing it
     temporary = final.with_name(f".{final.name}.{secrets.token_hex(4)}.part")
     try:

@@ -9,7 +9,6 @@ import numpy as np
 from crackfit.arrays import Floats
 from crackfit.envelope import loading_curve
 from crackfit.errors import InputError
-from crackfit.runs import GAUGES
 from crackfit.tables import Column, Table, listed, read_table
 from crackfit.units import FORCE, LENGTH, Dimension
 
@@ -44,7 +43,7 @@ def read_record(path: Path, gauge: str | None, choice: ColumnChoice) -> Record:
     force = table.column(choice.force) if choice.force else _force_column(table)
     if choice.x:
         chosen = table.column(choice.x)
-        gauges = {gauge or _gauge_of(chosen) or "x": chosen}
+        gauges = {gauge or _name_for(chosen): chosen}
     else:
         gauges = _gauge_columns(table, gauge)
     columns = [*gauges.values(), force]
@@ -91,26 +90,34 @@ def _force_column(table: Table) -> Column:
     return _only(table, _measuring(table, FORCE, "force_kN"), "force", "--force-column")
 
 
-def _gauge_of(column: Column) -> str | None:
-    name = column.name.replace("_", " ")
-    return next((gauge for gauge, words in _WORDS_FOR.items() if words.search(name)), None)
+def _kind_of(name: str) -> str | None:
+    words = name.replace("_", " ")
+    return next((kind for kind, pattern in _WORDS_FOR.items() if pattern.search(words)), None)
+
+
+def _name_for(column: Column) -> str:
+    is_plain = column.name.casefold() == "displacement"
+    return "displacement" if is_plain else _kind_of(column.name) or "x"
 
 
 def _gauge_columns(table: Table, gauge: str | None) -> dict[str, Column]:
     lengths = _measuring(table, LENGTH, f"{gauge or 'cmod'}_mm")
     # Among several lengths only a plain name will do: "displacement" may be the machine's own.
     # CMOD comes first, since it never snaps back and the rows follow the first gauge.
+    kinds = [column for column in lengths if _kind_of(column.name)]
+    plain = ["cmod", "deflection", *["displacement"] * (len(kinds) == 1)]
     named = {
         name: _only(table, columns, name, "--x-column")
-        for name in ([gauge] if gauge else sorted(GAUGES))
+        for name in ([gauge] if gauge else plain)
         if (columns := [column for column in lengths if column.name.casefold() == name])
     }
     if named:
         return named
     column = _only(table, lengths, gauge or "displacement", "--x-column")
-    if gauge and _gauge_of(column) not in (None, gauge):
+    kind = _kind_of(column.name)
+    if gauge and kind not in (None, _kind_of(gauge)):
         raise InputError(
             f"{table.file}: the study has response.x = {gauge}, but column {column} looks like "
-            f"{_gauge_of(column)}; change the study, or insist with --x-column"
+            f"{kind}; change the study, or insist with --x-column"
         )
-    return {gauge or _gauge_of(column) or "x": column}
+    return {gauge or _name_for(column): column}

@@ -1,6 +1,7 @@
 """What a solver returns for a set of samples."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Self
 
@@ -8,8 +9,6 @@ import numpy as np
 
 from crackfit.arrays import Floats, Ints, Mask
 from crackfit.units import FORCE, LENGTH
-
-GAUGES = ("deflection", "cmod")
 
 
 class Status(IntEnum):
@@ -34,11 +33,15 @@ class Runs:
     response: dict[str, Floats]  # (sample, point), NaN from where a run failed
     status: Ints
     reasons: dict[int, str]  # of the failed samples
+    diagnostics: dict[str, Floats] = field(default_factory=dict)  # (sample)
 
     @classmethod
-    def blank(cls, quantities: list[str], samples: int, points: int) -> Self:
+    def blank(
+        cls, quantities: Sequence[str], samples: int, points: int, diagnostics: Sequence[str] = ()
+    ) -> Self:
         response: dict[str, Floats] = {q: np.full((samples, points), np.nan) for q in quantities}
-        return cls(response, np.zeros(samples, np.int8), {})
+        unknown: dict[str, Floats] = {name: np.full(samples, np.nan) for name in diagnostics}
+        return cls(response, np.zeros(samples, np.int8), {}, unknown)
 
     @property
     def ok(self) -> Mask:
@@ -50,8 +53,13 @@ class Runs:
         self.status[newly] = status
         self.reasons.update(dict.fromkeys(newly.tolist(), reason))
 
+    def fail_one(self, sample: int, status: Status, reason: str) -> None:
+        self.status[sample], self.reasons[sample] = status, reason
+
     def place(self, rows: Ints, part: "Runs") -> None:
         for name, curves in self.response.items():
             curves[rows] = part.response[name]
+        for name, column in self.diagnostics.items():
+            column[rows] = part.diagnostics[name]
         self.status[rows] = part.status
         self.reasons.update({int(rows[i]): reason for i, reason in part.reasons.items()})

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from crackfit.errors import InputError
 
+GRAVITY = 9.80665e-9  # N/mm3 for each kg/m3
 _INCH, _POUND_FORCE = 25.4, 4.4482216152605
 
 
@@ -27,6 +28,7 @@ class Dimension:
 
 
 LENGTH = Dimension("length", "mm", {"um": 1e-3, "cm": 10.0, "m": 1e3, "in": _INCH, "inch": _INCH})
+AREA = Dimension("area", "mm2", {"cm2": 100.0, "m2": 1e6, "in2": _INCH**2})
 FORCE = Dimension("force", "N", {"kN": 1e3, "lbf": _POUND_FORCE, "kip": 1e3 * _POUND_FORCE})
 STRESS = Dimension(
     "stress",

@@ -93,6 +93,7 @@ def report(identified: Path, check: Path, output: Path, figure: Path | None, as_
     header, series = read_series(identified)
     check_header, runs = read_check(check, series, identified)
 
+    from crackfit.figures import format_of
     from dlnnet.report.figures import save_figure
     from dlnnet.report.page import write_report
 
@@ -102,7 +103,7 @@ def report(identified: Path, check: Path, output: Path, figure: Path | None, as_
         write_report(temporary, header, series, runs, verification)
         if figure:
             with replacing(figure, [identified, check]) as image:
-                save_figure(image, figure.suffix, series, runs)
+                save_figure(image, format_of(figure), series, runs)
     finish_series(series, verification, header.doubts, as_json, report=str(output))
 
 

@@ -14,7 +14,6 @@ from dlnnet.observation import Observation, observe
 from dlnnet.origin import find_origin
 from dlnnet.prior import Prior
 
-SOLVER_ERROR = 3e-4  # RMS over the peak; see docs/validation.md
 DRAWS_FOR_INTERVALS = 4000
 MAX_DRAW_ROUNDS = 50
 # An estimate is at the edge if the record pulls it past the trained range by either of these.
@@ -51,7 +50,7 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     first = min((minimise(even, start) for start in _starts(net, seen)), key=lambda m: m.cost)
 
     places = seen.interval / (len(grid) - 1)
-    model_error = float(np.hypot(SOLVER_ERROR, net.surrogate_error))
+    model_error = float(np.hypot(prior.solver_error, net.surrogate_error))
     residual, jacobian = linearised(misses, first.coordinates)
     errors = error_model(residual, jacobian, places, seen.rows)
     covariance = errors.covariance

@@ -24,6 +24,7 @@ class Prior:
     low: Floats  # in the parameters' own units, like the next two
     high: Floats
     width: Floats  # of the central 95%
+    solver_error: float  # RMS over the peak
 
     @classmethod
     def of_study(cls, study: Study, box: Box) -> Self:
@@ -36,4 +37,4 @@ class Prior:
         spread = (box.encode(above) - box.encode(below)) / 2
         spread *= [UNIFORM_WIDENING if isinstance(p, Uniform) else 1 for p in study.priors.values()]
         root = np.linalg.inv(spread[:, None] * np.linalg.cholesky(study.rank_correlation()))
-        return cls(box.encode(median), root, low, high, end - start)
+        return cls(box.encode(median), root, low, high, end - start, study.material.solver_error)

@@ -14,8 +14,8 @@ from crackfit.files.container import Header
 from crackfit.files.samples import Samples
 from crackfit.progress import progress_bar
 from crackfit.runs import Runs
-from crackfit.study.schema import Study
-from fem_solve.cohesive.solver import CohesiveSolver
+from crackfit.study.reading import StudyFile
+from fem_solve.solver import solver_for
 from sara_batch.bundling import Tally, write_bundle
 
 MAX_CHUNK_VALUES = 2**18  # of one response, so that a finer grid means shorter chunks
@@ -24,15 +24,15 @@ MAX_CHUNK_VALUES = 2**18  # of one response, so that a finer grid means shorter 
 class Batch:
     """A study's solver on up to `jobs` of the cores that a job scheduler's affinity leaves us."""
 
-    def __init__(self, study: Study, jobs: int | None = None, device: str = "cpu") -> None:
+    def __init__(self, source: StudyFile, jobs: int | None = None, device: str = "cpu") -> None:
         has_affinity = hasattr(os, "sched_getaffinity")
         cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
         self.jobs = min(jobs or cores, cores)
         jax_runtime.use_cores(self.jobs)
-        self.solver = CohesiveSolver(study, device)
+        self.solver = solver_for(source, device)
 
     def run(self, samples: Samples) -> Bundle:
-        runs, done = self._blank(samples), 0
+        runs, done = self.solver.blank(len(samples)), 0
         for chunk in self._chunks(samples):
             runs.place(done + np.arange(len(chunk.status)), chunk)
             done += len(chunk.status)
@@ -70,11 +70,8 @@ class Batch:
     def _solve(self, samples: Samples) -> Runs:
         if samples.softening is None:
             return self.solver.solve(samples.values)
-        runs = self._blank(samples)
+        runs = self.solver.blank(len(samples))
         for law in np.unique(samples.softening):
             rows = np.flatnonzero(samples.softening == law)
             runs.place(rows, self.solver.solve(samples[rows].values, str(law)))
         return runs
-
-    def _blank(self, samples: Samples) -> Runs:
-        return Runs.blank(self.solver.responses, len(samples), len(self.solver.abscissa.values))

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from crackfit import cli
+from crackfit.diagnostics import Findings
 from crackfit.files import container
 from crackfit.files.bundle import BundleWriter
 from crackfit.files.container import Header
@@ -21,11 +22,13 @@ MAX_FAILED_SHARE = 0.05
 class Tally:
     statuses: Counter[Status] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
+    findings: Findings = field(default_factory=Findings)
 
     def add(self, runs: Runs) -> None:
         counts = np.bincount(runs.status, minlength=len(Status)).tolist()
         self.statuses.update(dict(zip(Status, counts, strict=True)))
         self.reasons.update(runs.reasons.values())
+        self.findings.add(runs)
 
     @property
     def doubts(self) -> list[str]:
@@ -61,6 +64,12 @@ def finish_bundle(output: Path, header: Header, tally: Tally, as_json: bool) -> 
     total = tally.statuses.total()
     lines = [f"{output}: {tally.statuses[Status.OK]} of {total} runs ok"]
     lines += [f"  {count} failed: {reason}" for reason, count in tally.reasons.most_common()]
+    lines += [f"  {line}" for line in (*tally.findings.equilibrium(), *tally.findings.cautions())]
     statuses = {status.name.lower(): tally.statuses[status] for status in Status}
-    document = {"runs": total, "status": statuses, "reasons": tally.reasons}
+    document = {
+        "runs": total,
+        "status": statuses,
+        "reasons": tally.reasons,
+        **tally.findings.document,
+    }
     cli.finish("\n".join(lines), document, header.doubts, as_json)

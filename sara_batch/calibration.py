@@ -53,7 +53,7 @@ def calibrate(
     """The files take their names once all are written, so a failure leaves older ones whole."""
     seed = settings.seed
     samples = draw(source, settings.samples, seed)
-    batch = Batch(source.study, settings.jobs, settings.device)
+    batch = Batch(source, settings.jobs, settings.device)
     for record in records:
         observe(record, batch.solver.abscissa.values)  # refuses a record before any work is done
 

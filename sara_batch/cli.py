@@ -86,8 +86,8 @@ def run(
 
     from sara_batch.batch import Batch
 
-    with replacing(output, [study, samples]) as temporary:
-        batch = Batch(source.study, jobs, device)
+    with replacing(output, [study, samples, *source.named_files]) as temporary:
+        batch = Batch(source, jobs, device)
         header, tally = batch.run_to_file(temporary, replace(header, source=source), design)
     finish_bundle(output, header, tally, as_json)
 
@@ -145,7 +145,9 @@ def calibrate(
     from sara_batch import calibration
 
     settings = calibration.Settings(count, draws, seed, jobs, device)
-    done = calibration.calibrate(source, curves, output, [study, *records], settings)
+    done = calibration.calibrate(
+        source, curves, output, [study, *records, *source.named_files], settings
+    )
     report = str(output / calibration.REPORT)
     finish_series(
         done.series, done.verification, done.doubts, as_json, rounds=done.rounds, report=report

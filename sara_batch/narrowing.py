@@ -13,7 +13,7 @@ from dlnnet.prior import Prior
 from dlnnet.series import Series
 from dlnnet.training import train
 from dlnnet.verification import departure
-from fem_solve.cohesive.solver import CohesiveSolver
+from fem_solve.solver import Solver
 from lhs_sample.hypercube import draw_box
 from sara_batch.batch import Batch
 
@@ -40,7 +40,7 @@ def narrow(series: Series, wide: Net, batch: Batch, seed: int) -> tuple[Series, 
     return replace(series, estimates=estimates), bundles
 
 
-def _departs(record: Record, estimate: Estimate, solver: CohesiveSolver) -> bool:
+def _departs(record: Record, estimate: Estimate, solver: Solver) -> bool:
     runs = solver.solve(Samples.of_study(solver.study, estimate.values[None]).values)
     if not runs.ok[0]:
         return False  # nothing to compare with; the verification will say so

@@ -7,7 +7,7 @@ import numpy as np
 from click.testing import CliRunner
 
 from crackfit.study.reading import read_study
-from fem_solve.cohesive.solver import CohesiveSolver
+from fem_solve.solver import solver_for
 
 ROOT = Path(__file__).parent.parent
 STUDIES, REFERENCE = ROOT / "tests" / "studies", ROOT / "tests" / "reference"
@@ -38,7 +38,7 @@ def source(name, *settings):
 
 
 def solver(name, *settings):
-    return CohesiveSolver(source(name, *settings).study)
+    return solver_for(source(name, *settings))
 
 
 def set_options(*settings):

@@ -21,7 +21,7 @@ WIDE = [
 class Chain:
     def __init__(self, name, *settings):
         self.source, self.solver = source(name, *settings), solver(name, *settings)
-        bundle = Batch(self.source.study).run(draw(self.source, 2048, seed=1))
+        bundle = Batch(self.source).run(draw(self.source, 2048, seed=1))
         self.net, self.scores = train(bundle, 1, "bundle")
 
     def identify(self, records):

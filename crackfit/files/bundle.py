@@ -24,7 +24,9 @@ class Bundle:
         old = self.runs
         reasons = {new: old.reasons[row] for new, row in enumerate(rows) if row in old.reasons}
         response = {name: curves[rows] for name, curves in old.response.items()}
-        return Bundle(self.samples[rows], self.abscissa, Runs(response, old.status[rows], reasons))
+        diagnostics = {name: column[rows] for name, column in old.diagnostics.items()}
+        runs = Runs(response, old.status[rows], reasons, diagnostics)
+        return Bundle(self.samples[rows], self.abscissa, runs)
 
 
 class BundleWriter:
@@ -33,7 +35,8 @@ class BundleWriter:
     def __init__(
         self, group: h5py.Group, samples: Samples, abscissa: Abscissa, responses: Sequence[str]
     ) -> None:
-        sample = put_samples(group, samples)
+        self._group = group
+        self._sample = sample = put_samples(group, samples)
         point = container.dimension(group, "point", np.arange(len(abscissa.values)))
         path = f"abscissa/{abscissa.name}"
         container.put(group, path, abscissa.values, [point], unit_of(abscissa.name))
@@ -55,6 +58,11 @@ class BundleWriter:
         rows = slice(start, start + count)
         for name, dataset in self._response.items():
             dataset[rows] = runs.response[name]
+        for name, column in runs.diagnostics.items():
+            path = f"diagnostics/{name}"
+            if path not in self._group:
+                container.allocate(self._group, path, [self._sample], float)
+            self._group[path][rows] = column
         self._status[rows] = runs.status
         self._reason[rows] = np.array([runs.reasons.get(i, "") for i in range(count)], object)
 
@@ -76,6 +84,7 @@ def get_runs(group: h5py.Group, rows: slice) -> Runs:
         {name: dataset[rows] for name, dataset in group["response"].items()},
         status,
         {row: reasons[row] for row in np.flatnonzero(status).tolist()},
+        {name: dataset[rows] for name, dataset in group.get("diagnostics", {}).items()},
     )
 
 

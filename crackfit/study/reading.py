@@ -1,18 +1,28 @@
 """From a study's text to a checked Study, or to one message that says what to change."""
 
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import ValidationError
 
-from crackfit.errors import InputError, suggestion
-from crackfit.study.schema import Study, Table
+from crackfit.errors import InputError
+from crackfit.study.materials import MATERIALS, Steel
+from crackfit.study.schema import Mesh, Response, Study
+from crackfit.study.specimens import SPECIMENS, UserMesh
+from crackfit.study.table import Table, UnknownKeyError
 from crackfit.text import read_text, source_name
 
 MAX_STUDY_MEGABYTES = 1
+_TABLES: dict[str, Iterable[type[Table]]] = {
+    "specimen": SPECIMENS.values(),
+    "material": MATERIALS.values(),
+    "steel": [Steel],
+    "response": [Response],
+    "mesh": [Mesh],
+}
 
 
 @dataclass(frozen=True)
@@ -20,10 +30,17 @@ class StudyFile:
     name: str
     text: str
     study: Study
+    folder: Path = Path()  # which the files that it names are relative to
+
+    @property
+    def named_files(self) -> list[Path]:
+        specimen = self.study.specimen
+        return [self.folder / specimen.file] if isinstance(specimen, UserMesh) else []
 
 
 def read_study(path: Path, settings: Sequence[str] = ()) -> StudyFile:
-    return parse_study(read_text(path, MAX_STUDY_MEGABYTES), source_name(path), settings)
+    source = parse_study(read_text(path, MAX_STUDY_MEGABYTES), source_name(path), settings)
+    return replace(source, folder=path.parent)
 
 
 def parse_study(text: str, name: str, settings: Sequence[str] = ()) -> StudyFile:
@@ -46,8 +63,10 @@ def parse_study(text: str, name: str, settings: Sequence[str] = ()) -> StudyFile
 
 def _apply(setting: str, tables: dict[str, Any]) -> None:
     path, equals, written = setting.partition("=")
-    table, _, key = path.strip().rpartition(".")
-    target = tables.setdefault(table or "material", {})
+    *parents, key = path.strip().split(".")
+    target: Any = tables
+    for parent in parents or ["material"]:
+        target = target.setdefault(parent, {}) if isinstance(target, dict) else None
     if not equals or not isinstance(target, dict):
         raise InputError(f'--set {setting}: write PATH=VALUE, as in --set E="30 GPa"')
     try:
@@ -68,32 +87,20 @@ def _correlates(entry: object, name: str) -> bool:
 
 
 def _explain(error: ValidationError) -> str:
-    # A wrong type or model explains all other errors, and a misspelt key explains a missing one.
-    first = min(
-        error.errors(),
-        key=lambda e: (
-            not (e["type"] == "value_error" and e["loc"][-1:] in (("type",), ("model",))),
-            e["type"] != "extra_forbidden",
-        ),
-    )
+    first = error.errors()[0]
     path = [key for key in first["loc"] if isinstance(key, str)]
-    where = ".".join(path)
-    if first["type"] == "extra_forbidden":
-        homes = [table for table in Study.model_fields if path[-1] in _keys_of([table])]
-        if homes:
-            return f"unknown key {where}; it belongs in [{homes[0]}], as {homes[0]}.{path[-1]}"
-        return f"unknown key {where}; {suggestion(path[-1], _keys_of(path[:-1]))}"
+    where, cause = ".".join(path), first.get("ctx", {}).get("error")
+    if isinstance(cause, UnknownKeyError):
+        unknown = f"unknown key {'.'.join([*path, cause.key])}"
+        for home, tables in _TABLES.items():
+            if any(cause.key in table.model_fields for table in tables):
+                if [home] == path:
+                    return f"{unknown}; this kind of {home} has none, so remove it"
+                return f"{unknown}; it belongs in [{home}], as {home}.{cause.key}"
+        return f"{unknown}; {cause}"
     if first["type"] == "missing":
         return f"{where} is missing; add it"
-    if first["type"] == "model_type":
+    if first["type"] in ("model_type", "dict_type"):
         return f"{where} must be a table; write [{where}] above its keys"
-    message = str(first["ctx"]["error"]) if first["type"] == "value_error" else first["msg"]
+    message = str(cause or first["msg"])
     return f"{where}: {message}" if where else message
-
-
-def _keys_of(path: Sequence[str]) -> list[str]:
-    table: Any = Study
-    for key in path:
-        annotation = table.model_fields[key].annotation
-        table = annotation if annotation in Table.__subclasses__() else get_args(annotation)[0]
-    return list(table.model_fields)

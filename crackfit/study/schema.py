@@ -1,89 +1,33 @@
-"""The tables and keys of a study file."""
+"""A study: its tables, and the numbers that they give to each sample."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Annotated, Any, Self
+import re
+from collections.abc import Iterator
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from crackfit.arrays import Floats, Mask
+from crackfit.arrays import Floats
 from crackfit.errors import InputError, suggestion
-from crackfit.runs import GAUGES
-from crackfit.softening import LAWS
 from crackfit.study.distributions import Distribution
+from crackfit.study.materials import MATERIALS, Cohesive, Material, Steel, concrete_faults
+from crackfit.study.mesh_sets import BarSet, Gauge, LoadSet, Push, RegionSet, SupportSet
 from crackfit.study.numbers import Number, number
-from crackfit.units import DENSITY, FRACTURE_ENERGY, LENGTH, RATIO, STRESS
+from crackfit.study.specimens import SPECIMENS, NotchedBeam, Specimen, UserMesh
+from crackfit.study.table import Fault, Table, Values, numbers_in, one_of
+from crackfit.units import LENGTH
 
-Values = Mapping[str, Floats]  # one array of samples for each name
-Fault = tuple[Mask, str]  # the samples that break a rule, and the rule
-
-DEFAULT_PAD_PER_DEPTH = 1 / 8
-
-
-def choice(choices: Iterable[str]) -> PlainValidator:
-    known = list(choices)
-
-    def parse(written: Any) -> str:
-        name = str(written).strip().lower()
-        if name not in known:
-            raise InputError(f"{written!r} is not supported; {suggestion(name, known)}")
-        return name
-
-    return PlainValidator(parse)
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True)
-
-
-Size = Annotated[Number, number(LENGTH, 0.1, 1e5)]
-
-
-class NotchedBeam(Table):
-    type: Annotated[str, choice(["notched-beam"])]
-    length: Size
-    span: Size
-    depth: Size
-    thickness: Size
-    notch: Annotated[Number, number(LENGTH, 0, 1e5)]
-    pad: Size | None = None
-    deflection_gauge: Annotated[str, choice(["load-point", "frame"])] = "load-point"
-
-    @staticmethod
-    def sizes(values: Values) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-        """Length, span, depth, notch and pad."""
-        length, span, depth, notch = (
-            values[f"specimen.{key}"] for key in ("length", "span", "depth", "notch")
-        )
-        return length, span, depth, notch, values.get("specimen.pad", depth * DEFAULT_PAD_PER_DEPTH)
-
-    def faults(self, values: Values) -> Iterator[Fault]:
-        length, span, depth, notch, pad = self.sizes(values)
-        yield notch > 0.99 * depth, "specimen.notch must be less than specimen.depth (at most 99%)"
-        yield span > length, "specimen.span must not exceed specimen.length"
-        yield span < depth, "specimen.span must be at least specimen.depth"
-        yield length > 100 * depth, "specimen.length must be at most 100 times specimen.depth"
-        yield pad > span / 4, "specimen.pad must be at most a quarter of specimen.span"
-        yield pad < depth / 1000, "specimen.pad must be at least 0.1% of specimen.depth"
-
-
-class CohesiveMaterial(Table):
-    model: Annotated[str, choice(["cohesive"])]
-    softening: Annotated[str, choice(LAWS)]
-    E: Annotated[Number, number(STRESS, 10, 2e6)]
-    ft: Annotated[Number, number(STRESS, 1e-3, 1e3)]
-    GF: Annotated[Number, number(FRACTURE_ENERGY, 0.5, 1e6)]
-    nu: Annotated[Number, number(RATIO, 0, 0.5), Field(default=0.2)]
-    density: Annotated[Number, number(DENSITY, 0, 2e4), Field(default="2350 kg/m3")]
+_MESH_SETS = ("regions", "bars", "supports", "dead_loads", "push", "gauges")
 
 
 class Response(Table):
-    x: Annotated[str, choice(GAUGES)]
+    x: Annotated[str, BeforeValidator(lambda name: str(name).strip().lower())]
     until: Annotated[Number, number(LENGTH, 1e-4, 1e3, may_vary=False)]
     points: Annotated[int, Field(ge=100, le=2000, strict=True)] | None = None
 
 
 class Mesh(Table):
+    size: Annotated[Number, number(LENGTH, 0.01, 1e4, may_vary=False)] | None = None
     refine: Annotated[int, Field(ge=1, le=4, strict=True)] = 1
 
 
@@ -93,22 +37,24 @@ class Correlation(Table):
 
 
 class Study(Table):
-    specimen: NotchedBeam
-    material: CohesiveMaterial
+    specimen: Annotated[Specimen, one_of("type", SPECIMENS)]
+    material: Annotated[Material, one_of("model", MATERIALS)]
+    steel: Steel | None = None
     response: Response
     mesh: Mesh = Mesh()
+    regions: dict[str, RegionSet] = Field(default_factory=dict)
+    bars: dict[str, BarSet] = Field(default_factory=dict)
+    supports: dict[str, SupportSet] = Field(default_factory=dict)
+    dead_loads: dict[str, LoadSet] = Field(default_factory=dict)
+    push: Push | None = None
+    gauges: dict[str, Gauge] = Field(default_factory=dict)
     correlation: tuple[Correlation, ...] = ()
 
     @property
     def numbers(self) -> dict[str, Number]:
         """Each number under its dotted path, with `material.` left off."""
-        tables = {"": self.material, "specimen.": self.specimen}
-        return {
-            prefix + key: value
-            for prefix, table in tables.items()
-            for key, value in table
-            if isinstance(value, Number)
-        }
+        tables = {key: getattr(self, key) for key in ("steel", "specimen", *_MESH_SETS)}
+        return dict([*numbers_in(self.material, ""), *numbers_in(tables, "")])
 
     @property
     def parameters(self) -> dict[str, Number]:
@@ -118,16 +64,27 @@ class Study(Table):
     def priors(self) -> dict[str, Distribution]:
         return {name: value.prior for name, value in self.numbers.items() if value.prior}
 
+    @property
+    def gauge_names(self) -> list[str]:
+        return [*self.specimen.gauges, *self.gauges]
+
     def values(self, parameters: Values) -> Values:
         """All numbers for these samples. With no samples, one row at the means."""
         count = max(map(len, parameters.values()), default=1)
         means = {name: np.full(count, value.mean) for name, value in self.numbers.items()}
-        return {**means, **parameters}
+        given = {**means, **parameters}
+        return {**self.material.derived(given), **self.specimen.derived(given), **given}
 
     def faults(self, values: Values) -> Iterator[Fault]:
         for name, value in self.numbers.items():
             yield value.limits.exclude(values[name]), f"{name} must lie {value.limits}"
         yield from self.specimen.faults(values)
+        yield from self.material.faults(values)
+        if self.steel:
+            yield from self.steel.faults(values)
+        for name, region in self.regions.items():
+            if region.material == "concrete":
+                yield from concrete_faults(values, f"regions.{name}.")
 
     def rank_correlation(self) -> Floats:
         names = list(self.parameters)
@@ -147,9 +104,61 @@ class Study(Table):
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
+        self._check_model()
+        self._check_mesh_sets()
+        self._check_steel()
+        self._check_abscissa()
         for broken, rule in self.faults(self.values({})):
             if broken.any():
                 raise InputError(rule)
         if self.correlation and np.linalg.eigvalsh(self.rank_correlation())[0] <= 0:
             raise InputError("correlation: these values contradict each other; weaken them")
         return self
+
+    def _check_model(self) -> None:
+        if not isinstance(self.material, Cohesive):
+            return
+        if not isinstance(self.specimen, NotchedBeam) or self.specimen.notch_offset:
+            raise InputError(
+                "material.model: a cohesive crack needs a notched beam with its notch at midspan; "
+                'use model = "sbeta"'
+            )
+        if self.mesh.size:
+            raise InputError("mesh.size: the cohesive model sizes its own mesh; use mesh.refine")
+
+    def _check_mesh_sets(self) -> None:
+        if not isinstance(self.specimen, UserMesh):
+            for key in _MESH_SETS:
+                if getattr(self, key):
+                    raise InputError(f'[{key}] needs specimen.type = "mesh"; remove it')
+            return
+        if self.mesh != Mesh():
+            raise InputError("[mesh] cannot change the cells of specimen.file; remove it")
+        if not self.push:
+            raise InputError("[push] is missing; add it, with the set to load and a direction")
+        for name in self.gauges:
+            if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in ("force", "displacement"):
+                raise InputError(
+                    f"gauges.{name}: name a gauge in lower-case letters, digits and _, and not "
+                    "force or displacement"
+                )
+        for name in self.parameters:
+            if "/" in name:
+                raise InputError(f"{name}: a parameter's name cannot hold a /; rename the set")
+
+    def _check_steel(self) -> None:
+        amounts = [
+            value.mean
+            for name, value in self.numbers.items()
+            if name.endswith(("_steel", "_bars", ".area"))
+        ]
+        if any(amounts) and not self.steel:
+            raise InputError("[steel] is missing; add it, with at least yield_stress")
+        if self.steel and not amounts:
+            raise InputError("[steel] is given, but the specimen has no reinforcement; remove it")
+
+    def _check_abscissa(self) -> None:
+        name = self.response.x
+        usable = [gauge for gauge in self.gauge_names if gauge not in self.specimen.only_monitored]
+        if name not in usable:
+            raise InputError(f"response.x: {name!r} is not supported; {suggestion(name, usable)}")

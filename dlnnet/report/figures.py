@@ -2,48 +2,33 @@
 
 import io
 from pathlib import Path
-from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from crackfit.arrays import Floats
-from crackfit.errors import InputError
+from crackfit.figures import ACCENT, FAINT, INK, axis_label, style
 from crackfit.files.bundle import Bundle
 from crackfit.softening import LAWS
 from dlnnet.checks import evenly_spaced
 from dlnnet.series import Series
 
-MEASURED, MODEL, BUNDLE = "#1a1a1a", "#c2410c", "#d3d8de"
-AXIS_NAMES = {"cmod": "CMOD", "deflection": "Deflection"}
 MAX_PLOTTED_ROWS = 3000
-FORMATS = (".png", ".pdf", ".svg")
-_STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "crackfit",  # the same input gives the same page
-}
 
 
 def svg(series: Series, check: Bundle, specimen: int) -> str:
     text = io.StringIO()
-    with matplotlib.rc_context(_STYLE):
+    with style():
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         _figure(series, check, specimen).savefig(text, format="svg", metadata=metadata)
     return "<svg" + text.getvalue().partition("<svg")[2]
 
 
-def save_figure(path: Path, suffix: str, series: Series, check: Bundle) -> None:
-    if suffix.lower() not in FORMATS:
-        raise InputError(f"--figure: the name must end in one of {', '.join(FORMATS)}")
-    with matplotlib.rc_context(_STYLE):
-        _figure(series, check, 0).savefig(path, format=suffix[1:].lower(), dpi=130)
+def save_figure(path: Path, image_format: str, series: Series, check: Bundle) -> None:
+    with style():
+        _figure(series, check, 0).savefig(path, format=image_format)
 
 
 def _figure(series: Series, check: Bundle, specimen: int) -> Figure:
@@ -65,10 +50,10 @@ def _plot_fit(axes: Axes, below: Axes, series: Series, own: Bundle, specimen: in
     verified = own.runs.response["force"] / 1000
     runs = [np.column_stack([grid, run / 1000]) for run in series.bundle.runs.response["force"]]
     axes.add_collection(
-        LineCollection(runs, colors=BUNDLE, linewidths=0.5, label="Runs of the priors")
+        LineCollection(runs, colors=FAINT, linewidths=0.5, label="Runs of the priors")
     )
     shown = slice(None, None, len(record.x) // MAX_PLOTTED_ROWS + 1)
-    axes.plot(record.x[shown], record.force[shown] / 1000, color=MEASURED, label="Record", zorder=3)
+    axes.plot(record.x[shown], record.force[shown] / 1000, color=INK, label="Record", zorder=3)
     _plot_with_band(axes, grid, verified, "Verified fit")
     top = 1.3 * max(record.force.max() / 1000, np.nan_to_num(verified[0]).max())
     axes.set(xlim=(0, grid[-1]), ylim=(0, top), ylabel="Force (kN)")
@@ -76,12 +61,11 @@ def _plot_fit(axes: Axes, below: Axes, series: Series, own: Bundle, specimen: in
     axes.legend(loc="upper right", frameon=True, edgecolor="none", framealpha=0.9)
 
     x, measured = evenly_spaced(record, grid[-1])
-    below.axhline(0, color=MEASURED, linewidth=0.6)
+    below.axhline(0, color=INK, linewidth=0.6)
     below.plot(
-        x, 100 * (1000 * np.interp(x, grid, verified[0]) - measured) / measured.max(), color=MODEL
+        x, 100 * (1000 * np.interp(x, grid, verified[0]) - measured) / measured.max(), color=ACCENT
     )
-    name = AXIS_NAMES[own.abscissa.name]
-    below.set(xlim=(0, grid[-1]), xlabel=f"{name} (mm)", ylabel="Miss (% of peak)")
+    below.set(xlim=(0, grid[-1]), xlabel=axis_label(own.abscissa.name), ylabel="Miss (% of peak)")
 
 
 def _plot_law(axes: Axes, series: Series, own: Bundle) -> None:
@@ -98,8 +82,8 @@ def _plot_law(axes: Axes, series: Series, own: Bundle) -> None:
 
 def _plot_with_band(axes: Axes, x: Floats, curves: Floats, label: str) -> None:
     """The first curve as a line, and the central 95% of those that are whole as a band."""
-    axes.plot(x, curves[0], color=MODEL, label=label, zorder=4)
+    axes.plot(x, curves[0], color=ACCENT, label=label, zorder=4)
     whole = curves[np.isfinite(curves).all(axis=1)]
     if len(whole):
         low, high = np.quantile(whole, [0.025, 0.975], axis=0)
-        axes.fill_between(x, low, high, color=MODEL, alpha=0.2, lw=0, label="95% band", zorder=2)
+        axes.fill_between(x, low, high, color=ACCENT, alpha=0.2, lw=0, label="95% band", zorder=2)

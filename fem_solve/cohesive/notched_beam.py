@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crackfit.arrays import Floats
-from crackfit.runs import GAUGES
-from crackfit.study.schema import NotchedBeam, Values
+from crackfit.study.specimens import NotchedBeam, sizes
+from crackfit.study.table import Values
 from fem_solve.cohesive.condensation import HalfSpecimen
 from fem_solve.cohesive.line_mesh import LineMesh, graded, joined
 from fem_solve.cohesive.resolution import Resolution
@@ -26,7 +26,7 @@ class Shape(NamedTuple):
 
 def shape_coordinates(values: Values) -> Floats:
     """(sample, 5) coordinates of the shape, in which the response varies slowly and smoothly."""
-    length, span, depth, notch, pad = NotchedBeam.sizes(values)
+    length, span, depth, notch, pad = sizes(values, "length", "span", "depth", "notch", "pad")
     ratios = [
         (length - span) / depth + _OVERHANG_OFFSET,
         span / depth,
@@ -67,7 +67,7 @@ def half_beam(shape: Shape, deflection_gauge: str, resolution: Resolution) -> Ha
         shape.poisson,
         force=(reaction - upward(y.point(1), x.spread(0, shape.pad / 2))) / 2,
         weight=(reaction - upward(y.spread(0, 1), x.spread(0, end))) * end,
-        gauges=np.stack([gauges[name] for name in GAUGES]),
+        gauges=np.stack([gauges[name] for name in NotchedBeam.gauges]),
     )
 
 

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from threading import Lock
+from typing import cast
 
 import jax
 import numpy as np
 
-from crackfit import jax_runtime
 from crackfit.arrays import Floats, Ints
-from crackfit.runs import GAUGES, Abscissa, Runs, Status
-from crackfit.softening import LAWS
-from crackfit.study.schema import Study, Values
+from crackfit.runs import Runs, Status
+from crackfit.study.reading import StudyFile
+from crackfit.study.specimens import NotchedBeam
+from crackfit.study.table import Values
+from crackfit.units import GRAVITY
+from fem_solve.abscissa import brittleness
 from fem_solve.cohesive import shape_lattice
 from fem_solve.cohesive.condensation import condense
 from fem_solve.cohesive.notched_beam import half_beam, shape_at, shape_coordinates
@@ -19,36 +22,24 @@ from fem_solve.cohesive.path import Lanes, trace_path
 from fem_solve.cohesive.recording import record
 from fem_solve.cohesive.reduction import ReducedBody, reduce
 from fem_solve.cohesive.resolution import Resolution, brittleness_class, usable_classes
+from fem_solve.solver import Solver
 
 LANES = {"cpu": 64, "gpu": 8192}  # samples per call of the compiled code
 MAX_CACHED_BODIES = 512
-GRAVITY = 9.80665e-9  # N/mm3 for each kg/m3
 
 
-class CohesiveSolver:
-    """Safe to call from several threads. A sample's result never depends on the other samples."""
-
-    def __init__(self, study: Study, device: str = "cpu", subdivisions: int = 1) -> None:
-        """`subdivisions` splits each interval of the study's grid."""
-        self.study = study
+class CohesiveSolver(Solver):
+    def __init__(self, source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> None:
+        super().__init__(source, device, subdivisions)
         self.lanes = LANES[device]
-        self.abscissa = _abscissa(study, subdivisions)
-        self._quantities = ["force", *GAUGES]
-        self.responses = [name for name in self._quantities if name != study.response.x]
-        self._device = jax_runtime.device(device)
-        self._origin = shape_coordinates(study.values({}))[0]
-        self._spacing = shape_lattice.SPACING / study.mesh.refine
+        self._beam = cast(NotchedBeam, self.study.specimen)
+        self._quantities = ["force", *self._beam.gauges]
+        self._origin = shape_coordinates(self.study.values({}))[0]
+        self._spacing = shape_lattice.SPACING / self.study.mesh.refine
         self._body = lru_cache(MAX_CACHED_BODIES)(self._build_body)
         self._body_locks: dict[tuple[shape_lattice.Node, Resolution], Lock] = {}
 
-    def solve(self, parameters: Values, law: str | None = None) -> Runs:
-        """One run for each sample, or one at the means. `law` replaces the study's softening."""
-        law = law or self.study.material.softening
-        values = self.study.values(parameters)
-        runs = Runs.blank(self.responses, len(values["E"]), len(self.abscissa.values))
-        for broken, rule in self.study.faults(values):
-            runs.fail(broken, Status.INVALID_INPUT, rule)
-
+    def _solve(self, values: Values, law: str, runs: Runs) -> None:
         classes = np.full(len(runs.status), -1)
         classes[runs.ok] = brittleness_class(_ligament_per_lch(_rows(values, runs.ok)), law)
         usable = usable_classes(self.study.mesh.refine)
@@ -58,21 +49,19 @@ class CohesiveSolver:
         )
         runs.fail(classes >= len(usable), Status.INVALID_INPUT, too_brittle)
 
-        with jax.enable_x64(True), jax.default_device(self._device):
-            for index in np.unique(classes[runs.ok]):
-                rows = np.flatnonzero(classes == index)
-                resolution = Resolution(law, usable[index], self.study.mesh.refine)
-                self._record(self._paths(_rows(values, rows), resolution), rows, runs)
+        for index in np.unique(classes[runs.ok]):
+            rows = np.flatnonzero(classes == index)
+            resolution = Resolution(law, usable[index], self.study.mesh.refine)
+            self._record(self._paths(_rows(values, rows), resolution), rows, runs)
         unfinished = np.isnan(runs.response["force"].sum(axis=1))
         runs.fail(unfinished, Status.NOT_CONVERGED, "no equilibrium found; try [mesh] refine = 2")
-        return runs
 
     def _paths(self, values: Values, resolution: Resolution) -> Floats:
         """(quantity, state, sample) in N and mm."""
         opening = values["GF"] / 1000 / values["ft"]
         weight = GRAVITY * values["density"] * values["specimen.depth"] / values["ft"]
-        brittleness = _brittleness(values)
-        inputs = (brittleness, weight * brittleness, self.study.response.until.mean / opening)
+        brittle = brittleness(values)
+        inputs = (brittle, weight * brittle, self.study.response.until.mean / opening)
         offsets = (shape_coordinates(values) - self._origin) / self._spacing
 
         paths = np.zeros((len(self._quantities), 1 + resolution.steps * 3 // 2, len(opening)))
@@ -102,32 +91,13 @@ class CohesiveSolver:
 
     def _build_body(self, node: shape_lattice.Node, resolution: Resolution) -> ReducedBody:
         shape = shape_at(self._origin + self._spacing * np.array(node))
-        half = half_beam(shape, self.study.specimen.deflection_gauge, resolution)
-        return jax.device_put(reduce(condense(half), resolution), self._device)
+        half = half_beam(shape, self._beam.deflection_gauge, resolution)
+        return jax.device_put(reduce(condense(half), resolution), self.device)
 
 
 def _rows(values: Values, rows: np.ndarray) -> Values:
     return {name: column[rows] for name, column in values.items()}
 
 
-def _brittleness(values: Values) -> Floats:
-    """The depth over the characteristic length E GF / ft^2."""
-    return values["specimen.depth"] * values["ft"] ** 2 / (values["E"] * values["GF"] / 1000)
-
-
 def _ligament_per_lch(values: Values) -> Floats:
-    return _brittleness(values) * (1 - values["specimen.notch"] / values["specimen.depth"])
-
-
-def _abscissa(study: Study, subdivisions: int) -> Abscissa:
-    """Even up to about a quarter of the mean beam's peak displacement, and geometric beyond."""
-    means = study.values({})
-    depth, until = means["specimen.depth"], study.response.until.mean
-    knee = depth * means["ft"] / means["E"] / np.sqrt(1 + _brittleness(means)) / 2
-    if study.response.x == "deflection":
-        knee *= means["specimen.span"] / depth / 2
-    # A corner in the law puts one in a brittle beam's peak, which a chord would cut.
-    default = 512 if LAWS[study.material.softening].has_corner else 256
-    points = ((study.response.points or default) - 1) * subdivisions + 1
-    level = np.sinh(np.linspace(0, np.arcsinh(until / knee[0]), points))
-    return Abscissa(study.response.x, until * (level / level[-1]))
+    return brittleness(values) * (1 - values["specimen.notch"] / values["specimen.depth"])

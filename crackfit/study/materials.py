@@ -1,0 +1,146 @@
+"""The tables of concrete and steel."""
+
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from crackfit.arrays import Floats
+from crackfit.errors import InputError
+from crackfit.softening import LAWS
+from crackfit.study.numbers import Number, number
+from crackfit.study.table import Fault, Table, Values, choice
+from crackfit.units import DENSITY, FRACTURE_ENERGY, LENGTH, RATIO, STRESS
+
+STEEL_MODULUS, DEFAULT_ULTIMATE_STRAIN = 200_000.0, 0.05
+
+Modulus = Annotated[Number, number(STRESS, 10, 2e6)]
+Poisson = Annotated[Number, number(RATIO, 0, 0.5)]
+TensileStrength = Annotated[Number, number(STRESS, 1e-3, 1e3)]
+CompressiveStrength = Annotated[Number, number(STRESS, 0.1, 2e3)]
+FractureEnergy = Annotated[Number, number(FRACTURE_ENERGY, 0.5, 1e6)]
+PeakStrain = Annotated[Number, number(RATIO, 1e-4, 0.05)]
+CrushingDisplacement = Annotated[Number, number(LENGTH, 0.01, 100)]
+SteelStress = Annotated[Number, number(STRESS, 10, 5e3)]
+
+
+class Material(Table):
+    title: ClassVar[str]
+    # What the discretisation may be off by: RMS over the peak. See docs/validation.md.
+    solver_error: ClassVar[float]
+
+    model: str
+    softening: Annotated[str, choice(LAWS)]
+
+    def derived(self, values: Values) -> Values:
+        """The numbers that the study leaves out, for each sample."""
+        return {}
+
+    def faults(self, values: Values) -> Iterator[Fault]:
+        yield from ()
+
+
+class Cohesive(Material):
+    title = "a cohesive crack"
+    solver_error = 3e-4
+
+    E: Modulus
+    ft: TensileStrength
+    GF: FractureEnergy
+    nu: Annotated[Poisson, Field(default=0.2)]
+    density: Annotated[Number, number(DENSITY, 0, 2e4), Field(default="2350 kg/m3")]
+
+
+class Sbeta(Material):
+    title = "SBETA-type smeared cracks"
+    solver_error = 3e-3
+
+    E: Modulus | None = None
+    ft: TensileStrength | None = None
+    fc: CompressiveStrength | None = None
+    GF: FractureEnergy | None = None
+    eps_c: PeakStrain | None = None
+    wd: Annotated[CrushingDisplacement, Field(default="0.5 mm")]
+    fcu: Annotated[Number, number(STRESS, 5, 130)] | None = None
+    nu: Annotated[Poisson, Field(default=0.2)]
+    density: Annotated[Number, number(DENSITY, 0, 2e4), Field(default="2350 kg/m3")]
+    cracks: Annotated[str, choice(["rotating", "fixed"])] = "rotating"
+    shear_retention: Annotated[Number, number(RATIO, 1e-4, 1)] | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        missing = [key for key in ("E", "ft", "fc", "GF") if getattr(self, key) is None]
+        if missing and not self.fcu:
+            raise InputError(
+                f"{missing[0]} is missing; add it, or the cube strength fcu for a default"
+            )
+        if self.fcu and not {"E", "ft", "fc"} & set(missing):
+            raise InputError("fcu has no effect where E, ft and fc are all given; remove it")
+        if self.shear_retention and self.cracks != "fixed":
+            raise InputError('shear_retention needs cracks = "fixed"; add that, or remove it')
+        return self
+
+    def derived(self, values: Values) -> Values:
+        known: dict[str, Floats] = dict(values)
+        if self.fcu:
+            cube = np.abs(values["fcu"])
+            known.setdefault("fc", 0.85 * cube)
+            known.setdefault("ft", 0.24 * cube ** (2 / 3))
+            known.setdefault("E", (6000 - 15.5 * cube) * np.sqrt(cube))
+            known.setdefault("GF", 25 * known["ft"])
+        known.setdefault("eps_c", 2 * known["fc"] / known["E"])
+        return known
+
+    def faults(self, values: Values) -> Iterator[Fault]:
+        yield from concrete_faults(values, "")
+
+
+def concrete_faults(values: Values, prefix: str) -> Iterator[Fault]:
+    """Of the concrete whose keys under `prefix` replace the material's."""
+    modulus, ft, fc, eps_c = (
+        values.get(prefix + key, values[key]) for key in ("E", "ft", "fc", "eps_c")
+    )
+    yield modulus * eps_c <= fc, f"{prefix}eps_c must exceed fc / E"
+    yield ft >= fc, f"{prefix}ft must be below fc"
+
+
+class BilinearSteel(Table):
+    yield_strain: Annotated[Number, number(RATIO, 1e-4, 0.03)] | None = None
+    yield_stress: SteelStress
+    ultimate_strain: Annotated[
+        Number, number(RATIO, 1e-3, 0.5), Field(default=DEFAULT_ULTIMATE_STRAIN)
+    ]
+    ultimate_stress: SteelStress | None = None
+
+    @staticmethod
+    def points(values: Values, prefix: str) -> tuple[Floats, Floats, Floats, Floats]:
+        """Strain and stress at yield, and then at the ultimate point."""
+        stress = values[f"{prefix}.yield_stress"]
+        return (
+            values.get(f"{prefix}.yield_strain", stress / STEEL_MODULUS),
+            stress,
+            values[f"{prefix}.ultimate_strain"],
+            values.get(f"{prefix}.ultimate_stress", stress),
+        )
+
+
+class Steel(BilinearSteel):
+    vertical: BilinearSteel | None = None
+
+    @property
+    def prefixes(self) -> tuple[str, str]:
+        """Of the horizontal layers and the discrete bars, and of the vertical layers."""
+        return "steel", "steel.vertical" if self.vertical else "steel"
+
+    def faults(self, values: Values) -> Iterator[Fault]:
+        for name in dict.fromkeys(self.prefixes):
+            yield_strain, yield_stress, last_strain, last_stress = self.points(values, name)
+            yield last_stress < yield_stress, f"{name}.ultimate_stress is below the yield stress"
+            yield (
+                last_strain * yield_stress <= last_stress * yield_strain,
+                f"{name}.ultimate_strain must exceed the elastic strain at the ultimate stress",
+            )
+
+
+MATERIALS: dict[str, type[Material]] = {"cohesive": Cohesive, "sbeta": Sbeta}

@@ -1,0 +1,69 @@
+"""The tables that give the named sets of a user's mesh their roles."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, StrictBool, model_validator
+
+from crackfit.errors import InputError
+from crackfit.study.materials import (
+    CompressiveStrength,
+    CrushingDisplacement,
+    FractureEnergy,
+    Modulus,
+    PeakStrain,
+    Poisson,
+    TensileStrength,
+)
+from crackfit.study.numbers import Number, number
+from crackfit.study.table import BarArea, DeadLoad, Size, SteelRatio, Table, choice
+from crackfit.units import RATIO
+
+DIRECTIONS = {"x": (1, 0), "-x": (-1, 0), "y": (0, 1), "-y": (0, -1)}
+Direction = Annotated[str, choice(DIRECTIONS)]
+
+
+class RegionSet(Table):
+    material: Annotated[str, choice(["concrete", "elastic"])] = "concrete"
+    thickness: Size | None = None
+    horizontal_steel: SteelRatio | None = None
+    vertical_steel: SteelRatio | None = None
+    steel_angle: Annotated[Number, number(RATIO, -180, 180), Field(default=0)]
+    E: Modulus | None = None
+    nu: Poisson | None = None
+    ft: TensileStrength | None = None
+    fc: CompressiveStrength | None = None
+    GF: FractureEnergy | None = None
+    eps_c: PeakStrain | None = None
+    wd: CrushingDisplacement | None = None
+
+    @model_validator(mode="after")
+    def _uses_its_keys(self) -> Self:
+        strengths = (self.ft, self.fc, self.GF, self.eps_c, self.wd)
+        if self.material == "elastic" and any(strengths):
+            raise InputError("an elastic region has no ft, fc, GF, eps_c or wd; remove them")
+        return self
+
+
+class BarSet(Table):
+    area: BarArea
+
+
+class SupportSet(Table):
+    fix: Annotated[str, choice(["x", "y", "xy"])]
+
+
+class LoadSet(Table):
+    force: DeadLoad
+    direction: Direction
+
+
+class Push(Table):
+    set: str
+    direction: Direction
+    rigid: StrictBool = False
+
+
+class Gauge(Table):
+    set: str
+    relative_to: str | None = None
+    direction: Direction

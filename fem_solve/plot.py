@@ -1,0 +1,45 @@
+"""The picture of one analysis: its curve, its mesh, and its cracks and crushing."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from crackfit import figures
+from crackfit.output import replacing
+from crackfit.study.reading import StudyFile
+from fem_solve.single import Curve, curve_of, solver_at_means
+from fem_solve.smeared import pattern
+from fem_solve.smeared.fields import Playback
+from fem_solve.smeared.solver import SmearedSolver
+
+
+def plot(source: StudyFile, output: Path, at: float | None, inputs: list[Path]) -> Curve:
+    """The pattern is drawn at the peak, and at the first step that reaches `at` or at the end."""
+    image_format, solver = figures.format_of(output), solver_at_means(source)
+    with replacing(output, inputs) as temporary, figures.style():
+        if isinstance(solver, SmearedSolver):
+            playback = Playback(solver)
+            shown = pattern.peak_and_later(playback.steps(), at)
+            curve = curve_of(source, solver, playback.runs)
+            figure, axes = pattern.draw(playback, shown)
+            axes.plot(
+                [s.x for s in shown],
+                [s.force / 1000 for s in shown],
+                "o",
+                color=figures.INK,
+                zorder=3,
+            )
+        else:
+            curve = curve_of(source, solver, solver.solve({}))
+            figure = Figure(figsize=(6, 4), layout="constrained")
+            axes = figure.subplots()
+        _draw_curve(axes, curve, solver.abscissa.name)
+        figure.savefig(temporary, format=image_format)
+    return curve
+
+
+def _draw_curve(axes: Axes, curve: Curve, gauge: str) -> None:
+    axes.plot(curve.columns[gauge], curve.columns["force"] / 1000, color=figures.ACCENT)
+    axes.set(xlabel=figures.axis_label(gauge), ylabel="Force (kN)", xlim=(0, None), ylim=(0, None))
+    axes.set_title("Simulated curve" + (", which stops early" if curve.doubts else ""))

@@ -1,0 +1,1 @@
+"""Plane-stress finite elements with smeared cracks, crushing and reinforcement."""

@@ -1,0 +1,166 @@
+"""Finding the equilibrium of one step: Newton's method with a line search.
+
+The matrix holds only a share of the softening slopes, so its directions go downhill in energy.
+An unstable state is therefore left for the next stable one, as in a test.
+"""
+
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jax import Array, lax
+
+from crackfit.arrays import AnyArray
+from fem_solve.smeared import banded
+from fem_solve.smeared.concrete import Behaviour
+from fem_solve.smeared.structure import History, Response, Structure, iteration_matrix, respond
+
+TOLERANCE = 1e-3  # of the unbalanced forces over the largest load so far, both as 2-norms
+ITERATIONS_PER_ROUND = 40
+SOFTENING_SHARE, ITERATIONS_WITH_SOFTENING = 0.5, 12
+# A search ends where the energy's slope is below this share of its first.
+SLOPE_SHARE, MAX_SEARCHES, MAX_GROWTH, MAX_LENGTH = 0.6, 4, 4.0, 30.0
+
+
+class Aim(NamedTuple):
+    dead_load: Array  # (equation)
+    is_pushed: Array  # otherwise the force stays 0 and the gauge is free
+    gauge: Array  # its reading
+    largest_load: Array
+    max_move: Array  # of any node in one iteration
+    # The search is given up at any of these.
+    max_rounds: Array
+    least_force: Array
+    max_displacement: Array
+
+
+class Equilibrium(NamedTuple):
+    displacements: Array
+    history: History
+    force: Array
+    load: Array
+    residual: Array
+    iterations: Array
+
+    @classmethod
+    def guessed(cls, displacements: Array, history: History) -> "Equilibrium":
+        zero = jnp.zeros(())
+        return cls(displacements, history, zero, zero, zero, jnp.zeros((), int))
+
+    @property
+    def is_found(self) -> Array:
+        return self.residual < TOLERANCE
+
+
+class _Line(NamedTuple):
+    """A line search. Slopes are relative to the first, and `high` is 0 until it overshoots."""
+
+    origin: Array
+    direction: Array
+    force: Array
+    first_slope: Array  # 0 where the move must be whole, in order to reach the gauge's reading
+    length: Array
+    low: AnyArray = 0.0
+    low_slope: AnyArray = 1.0
+    high: AnyArray = 0.0
+    high_slope: AnyArray = 0.0
+    searches: AnyArray = 0
+
+    def narrowed(self, slope: Array) -> "_Line":
+        over = slope < 0
+        low, low_slope = (
+            jnp.where(over, self.low, self.length),
+            jnp.where(over, self.low_slope, slope),
+        )
+        high, high_slope = (
+            jnp.where(over, self.length, self.high),
+            jnp.where(over, slope, self.high_slope),
+        )
+        between = low + (high - low) * jnp.clip(low_slope / (low_slope - high_slope), 0.1, 0.9)
+        beyond = jnp.minimum(self.length / jnp.maximum(1 - slope, 1 / MAX_GROWTH), MAX_LENGTH)
+        length = jnp.where(high > 0, between, beyond)
+        return _Line(*self[:4], length, low, low_slope, high, high_slope, self.searches + 1)
+
+
+def find_equilibrium(
+    guess: Array, old: History, aim: Aim, structure: Structure, behaviour: Behaviour
+) -> Equilibrium:
+    """Each further round keeps the damage that the one before has done, as a sudden failure would.
+    That ends any cycle in which damage comes and goes."""
+
+    def goes_on(state: tuple[Equilibrium, Array]) -> Array:
+        found, rounds = state
+        in_place = jnp.abs(found.displacements).max() <= aim.max_displacement
+        return (rounds == 0) | (
+            (found.residual >= TOLERANCE) & (rounds < aim.max_rounds) & in_place
+        )
+
+    def go_on(state: tuple[Equilibrium, Array]) -> tuple[Equilibrium, Array]:
+        before, rounds = state
+        found = _round(before.displacements, before.history, aim, structure, behaviour)
+        return found._replace(iterations=before.iterations + found.iterations), rounds + 1
+
+    return lax.while_loop(goes_on, go_on, (Equilibrium.guessed(guess, old), jnp.array(0)))[0]
+
+
+def _round(
+    guess: Array, old: History, aim: Aim, structure: Structure, behaviour: Behaviour
+) -> Equilibrium:
+    push, gauge = structure.push, structure.gauges[0]
+    State = tuple[_Line, Equilibrium, Array]
+
+    def iterate(state: State) -> State:
+        line, iterations = state[0], state[1].iterations
+        at = line.origin + line.length * line.direction
+        response = respond(at, old, structure, behaviour)
+        unbalanced = aim.dead_load - response.forces
+        force = jnp.where(aim.is_pushed, -(push @ unbalanced) / (push @ push), 0)
+        load = jnp.maximum(aim.largest_load, jnp.linalg.norm(aim.dead_load + force * push))
+        gap = jnp.where(aim.is_pushed, aim.gauge - gauge @ at, 0)
+        on_target = jnp.abs(gap) < 1e-8 * aim.max_move
+        residual = jnp.linalg.norm(unbalanced + force * push) / (load + 1e-30)
+        residual = jnp.where(on_target, residual, residual + 1)
+
+        slope = line.direction @ (unbalanced + line.force * push) / line.first_slope
+        too_short = (slope > SLOPE_SHARE) & (line.length < MAX_LENGTH)
+        searching = (line.first_slope > 0) & (line.searches < MAX_SEARCHES)
+        searching &= too_short | (slope < -SLOPE_SHARE)
+        hopeless = (iterations >= 2) & (force < aim.least_force)
+        hopeless |= (iterations >= ITERATIONS_PER_ROUND) | (
+            jnp.abs(at).max() > aim.max_displacement
+        )
+        ended = ~(residual >= TOLERANCE) | (hopeless & ~searching)  # also where it is NaN
+
+        def turned() -> _Line:
+            share = SOFTENING_SHARE * (iterations < ITERATIONS_WITH_SOFTENING)
+            return _newton(at, response, force, gap, on_target, share, aim, structure)
+
+        line = lax.cond(ended | searching, lambda: line.narrowed(slope), turned)
+        iterations += ~(ended | searching)
+        return line, Equilibrium(at, response.history, force, load, residual, iterations), ended
+
+    zero = jnp.zeros(())
+    line = _Line(guess, jnp.zeros_like(guess), zero, zero, zero)
+    start = line, Equilibrium.guessed(guess, old), jnp.array(False)
+    return lax.while_loop(lambda state: ~state[2], iterate, start)[1]
+
+
+def _newton(
+    at: Array,
+    response: Response,
+    force: Array,
+    gap: Array,
+    on_target: Array,
+    softening_share: Array,
+    aim: Aim,
+    structure: Structure,
+) -> _Line:
+    push, gauge = structure.push, structure.gauges[0]
+    unbalanced = aim.dead_load + force * push - response.forces
+    matrix = iteration_matrix(response, structure, softening_share)
+    balancing, pushed = banded.solve(matrix, jnp.stack([unbalanced, push], axis=1)).T
+    more_force = jnp.where(aim.is_pushed, (gap - gauge @ balancing) / (gauge @ pushed), 0)
+    direction = balancing + more_force * pushed
+    slope = direction @ (unbalanced + more_force * push) * on_target
+    direction = jnp.where(slope < 0, -direction, direction)
+    length = jnp.where(on_target, jnp.minimum(aim.max_move / jnp.abs(direction).max(), 1), 1)
+    return _Line(at, direction, force + more_force, jnp.abs(slope), length)

@@ -1,0 +1,164 @@
+"""The load path: the dead load first, and then the push, in steps that follow the curve."""
+
+from enum import IntEnum
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from crackfit.arrays import AnyArray
+from fem_solve.smeared.concrete import Behaviour
+from fem_solve.smeared.equilibrium import Aim, Equilibrium, find_equilibrium
+from fem_solve.smeared.structure import History, Structure
+
+MAX_ATTEMPTS = 3000
+ROUNDS_AT_LEAST_STEP = 25
+# Steps are shares of the stage. The least is also a share of the way so far.
+FIRST_STEP, LEAST_STEP, LEAST_STEP_SO_FAR, LARGEST_STEP = 2e-4, 2e-5, 1.5e-3, 1 / 30
+LEAST_DEAD_STEP, CUT, GROWTH, GROWTH_WHILE_STRAIGHT = 1 / 256, 0.35, 2.0, 4.0
+# How far the force may fall short of its forecast, over the peak: as a rule, at most, and at
+# most in the step that passes the peak.
+BEND, MAX_BEND, MAX_BEND_AT_PEAK = 0.01, 0.04, 0.01
+MAX_MOVE = 0.2  # in one iteration, of the gauge's last reading
+
+
+class Outcome(IntEnum):
+    RUNNING = 0
+    FINISHED = 1
+    COLLAPSED = 2
+    STUCK = 3
+    BACKWARDS = 4  # the gauge does not grow with the force
+
+
+class Course(NamedTuple):
+    until: AnyArray
+    fallen: AnyArray  # a displacement that only a collapse under the dead load gives
+    fineness: AnyArray  # divides the steps
+
+
+class Result(NamedTuple):
+    readings: AnyArray
+    rows: AnyArray
+    outcome: AnyArray
+    residual: AnyArray
+    iterations: AnyArray
+    steel_yielding: AnyArray
+
+
+class Path(NamedTuple):
+    """Only steps in equilibrium enter it."""
+
+    position: Array  # from -1 to 0 for the dead load, and on to 1 for the push
+    step: Array
+    last: Equilibrium
+    rate: Array  # of the displacements with the position
+    force_rate: Array
+    peak: Array
+    readings: Array  # (row, 1 + gauge): the force and the gauges, from the end of the dead load
+    rows: Array
+    residual: Array  # the largest
+    iterations: Array
+    attempts: Array
+    outcome: Array
+
+    @classmethod
+    def unloaded(cls, structure: Structure) -> "Path":
+        zero, none, still = jnp.zeros(()), jnp.zeros((), int), jnp.zeros_like(structure.push)
+        last = Equilibrium.guessed(still, History.unloaded(structure.elements))
+        readings = jnp.zeros((MAX_ATTEMPTS, 1 + len(structure.gauges)))
+        return cls(
+            zero - 1, zero + 1, last, still, zero, zero, readings, none, zero, none, none, none
+        )
+
+    def result(self, structure: Structure) -> Result:
+        yielding = self.last.history.plastic_strain / structure.steel.ultimate_plastic_strain
+        yielding = (yielding * (structure.elements.steel_volume > 0)).max(initial=0)
+        return Result(
+            self.readings, self.rows, self.outcome, self.residual, self.iterations, yielding
+        )
+
+
+@partial(jax.jit, static_argnames="behaviour")
+def follow(structure: Structure, course: Course, behaviour: Behaviour) -> Result:
+    done = advance(Path.unloaded(structure), structure, course, MAX_ATTEMPTS, behaviour)
+    return done.result(structure)
+
+
+@partial(jax.jit, static_argnames="behaviour")
+def advance(
+    path: Path, structure: Structure, course: Course, rows: AnyArray, behaviour: Behaviour
+) -> Path:
+    """Until the path ends, or has this many rows of readings."""
+    return lax.while_loop(
+        lambda path: (path.outcome == Outcome.RUNNING) & (path.rows < rows),
+        lambda path: _attempt(path, structure, course, behaviour),
+        path,
+    )
+
+
+def _attempt(path: Path, structure: Structure, course: Course, behaviour: Behaviour) -> Path:
+    last, pushed = path.last, path.position >= 0
+    least = jnp.maximum(LEAST_STEP, LEAST_STEP_SO_FAR * path.position) / course.fineness
+    least = jnp.where(pushed, least, LEAST_DEAD_STEP)
+    position = jnp.minimum(path.position + path.step, pushed * 1.0)
+    step = position - path.position
+    may_cut, has_forecast = step > 1.01 * least, path.rows > 1
+    forecast = last.force + step * path.force_rate
+    at_peak = (last.force >= path.peak) & (path.force_rate > 0)
+    too_low = forecast - MAX_BEND / course.fineness * path.peak
+    past_peak = jnp.minimum(last.force, forecast - MAX_BEND_AT_PEAK / course.fineness * path.peak)
+    too_low = jnp.where(at_peak, jnp.maximum(too_low, past_peak), too_low)
+
+    aim = Aim(
+        dead_load=jnp.minimum(position + 1, 1) * structure.dead_load,
+        is_pushed=pushed,
+        gauge=path.readings[0, 1] + position * course.until,
+        largest_load=last.load,
+        max_move=jnp.where(pushed, MAX_MOVE * course.until, course.fallen),
+        max_rounds=jnp.where(may_cut, 1, ROUNDS_AT_LEAST_STEP),
+        least_force=jnp.where(may_cut & has_forecast, too_low, -jnp.inf),
+        max_displacement=course.fallen,
+    )
+    guess = last.displacements + step * path.rate
+    found = find_equilibrium(guess, last.history, aim, structure, behaviour)
+
+    peak = jnp.maximum(path.peak, found.force)
+    bend = jnp.where(has_forecast, jnp.abs(found.force - forecast) / peak, 0) * course.fineness
+    fell = jnp.abs(found.displacements).max() > course.fallen
+    accepted = found.is_found & ~fell & (found.force >= aim.least_force)
+    accepted &= ~may_cut | (bend < MAX_BEND)
+    growth = jnp.where(bend < BEND / 100, GROWTH_WHILE_STRAIGHT, GROWTH)
+    following = step * jnp.clip(jnp.sqrt(BEND / bend), 0.5, growth)
+    following = jnp.clip(following, least, LARGEST_STEP / course.fineness)
+    # Nothing carries over a sudden drop, or into the push.
+    keeps_rates = pushed & (bend < MAX_BEND)
+    reading = jnp.append(found.force, structure.gauges @ found.displacements)
+    moved = path._replace(
+        position=position,
+        step=jnp.where(pushed, following, jnp.where(position < 0, step, FIRST_STEP)),
+        last=found,
+        rate=jnp.where(keeps_rates, (found.displacements - last.displacements) / step, path.rate),
+        force_rate=jnp.where(keeps_rates, (found.force - last.force) / step, 0),
+        peak=peak,
+        rows=path.rows + (position >= 0),
+        residual=jnp.maximum(path.residual, found.residual),
+    )
+    cut = path._replace(step=jnp.maximum(CUT * step, least))
+    outcome = jnp.select(
+        [
+            accepted & pushed & ~has_forecast & (found.force <= 0),
+            (accepted & pushed & (found.force <= 0)) | (fell & ~may_cut),
+            accepted & (position >= 1),
+            (~accepted & ~may_cut) | (path.attempts + 1 >= MAX_ATTEMPTS),
+        ],
+        [Outcome.BACKWARDS, Outcome.COLLAPSED, Outcome.FINISHED, Outcome.STUCK],
+        Outcome.RUNNING,
+    )
+    return jax.tree.map(partial(jnp.where, accepted), moved, cut)._replace(
+        readings=path.readings.at[path.rows].set(reading),  # a row counts once it is accepted
+        iterations=path.iterations + found.iterations,
+        attempts=path.attempts + 1,
+        outcome=outcome.astype(int),
+    )

@@ -1,0 +1,93 @@
+"""A notched beam in three-point bending. The notch is one column of cells wide.
+
+With the notch at midspan, that column and the right half stand for the beam.
+"""
+
+from typing import cast
+
+import numpy as np
+
+from crackfit.arrays import Floats
+from crackfit.study import specimens
+from fem_solve.smeared.model import Model, Region, Sample, Tie
+from fem_solve.smeared.specimens.builder import DOWN, RIGHT, UP, Builder, sizes
+from fem_solve.smeared.specimens.grid import Grid, lines
+
+CELLS_IN_LIGAMENT, CELLS_IN_LCH, MAX_CELLS_IN_LIGAMENT = 11, 16, 48
+# A crack that leaves its column needs finer cells to find its way.
+CELLS_IN_OFFSET_LIGAMENT = 22
+GROWTH, LARGEST_PER_DEPTH = 0.4, 0.3  # of the cells away from the crack
+
+
+class NotchedBeam(Builder):
+    def build(self, sample: Sample) -> Model:
+        span, depth, notch, offset, pad = sizes(
+            sample, "span", "depth", "notch", "notch_offset", "pad"
+        )
+        table = cast(specimens.NotchedBeam, self.study.specimen)
+        is_half = table.notch_offset is None
+        grid, band = self._grid(sample, is_half)
+        column, tip = grid.column(offset - band / 2), grid.row(notch)
+        supports = [span / 2] if is_half else [-span / 2, span / 2]
+        share = 0.5 if is_half else 1.0
+
+        def at_supports(y: float, width: float = 0.0) -> Floats:
+            return np.mean([grid.unit(UP, x, y, width) for x in supports], axis=0)
+
+        load = (
+            grid.unit(DOWN, pad / 4, depth, pad / 2) if is_half else grid.unit(DOWN, 0, depth, pad)
+        )
+        left, right = (grid.unit(RIGHT, x, 0) for x in grid.x[column : column + 2])
+        if table.deflection_gauge == "frame":
+            deflection = at_supports(depth / 2) + grid.unit(DOWN, 0, 0)
+        else:
+            deflection = at_supports(0) + grid.unit(DOWN, 0, depth)
+
+        thickness = sample["specimen.thickness"]
+        regions = [
+            Region(grid.cells[tip:, column], thickness * share),
+            Region(np.delete(grid.cells, column, axis=1).reshape(-1, 4), thickness),
+        ]
+        fixed = np.zeros(grid.nodes.shape, bool)
+        fixed[grid.ids[0, [grid.column(x) for x in supports]], 1] = True
+        fixed[grid.ids[0, grid.column(span / 2)], 0] = not is_half
+        mirror = [
+            Tie(grid.ids[:, 0], grid.ids[:, 1], axis, sign) for axis, sign in enumerate((-1, 1))
+        ]
+        return Model(
+            grid.nodes,
+            regions,
+            fixed,
+            push=share * (load + at_supports(0, pad)),
+            gauges={"deflection": deflection, "cmod": right - left},
+            reaction=at_supports(0, pad),
+            ties=mirror if is_half else [],
+            is_half=is_half,
+        )
+
+    def _grid(self, sample: Sample, is_half: bool) -> tuple[Grid, float]:
+        """The grid, and the width of the notch."""
+        means, refine = self.means, self.study.mesh.refine
+        depth, notch, offset, pad = sizes(means, "depth", "notch", "notch_offset", "pad")
+        lch = means["E"] * means["GF"] / 1000 / means["ft"] ** 2
+        cells = CELLS_IN_LIGAMENT if is_half else CELLS_IN_OFFSET_LIGAMENT
+        cells = np.clip(CELLS_IN_LCH * (depth - notch) / lch, cells, MAX_CELLS_IN_LIGAMENT)
+        size = self.cell_size((depth - notch) / cells)
+        band = min(size, depth / 10)
+        largest = max(min(LARGEST_PER_DEPTH * depth, self.largest_cell) / refine, size)
+
+        def away(distance: Floats) -> Floats:
+            return np.minimum(size + GROWTH / refine * np.maximum(distance, 0), largest)
+
+        def breaks(sample: Sample) -> tuple[list[float], list[float]]:
+            length, span, depth, notch, offset, pad = sizes(
+                sample, "length", "span", "depth", "notch", "notch_offset", "pad"
+            )
+            seat = [(span - pad) / 2, span / 2, (span + pad) / 2, max(length, span + pad) / 2]
+            before = [] if is_half else [-x for x in seat[::-1]]
+            return [*before, offset - band / 2, offset + band / 2, *seat], [0, notch, depth]
+
+        (x, y), (mean_x, mean_y) = breaks(sample), breaks(means)
+        start = 0 if is_half else -pad
+        across = lines(x, mean_x, lambda x: away(np.maximum(start - x, x - offset - band)))
+        return Grid(across, lines(y, mean_y, lambda y: away(notch - y))), band

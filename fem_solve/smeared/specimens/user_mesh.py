@@ -1,0 +1,122 @@
+"""The user's own mesh, with the roles that the study gives to its sets."""
+
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from crackfit.arrays import Floats, Ints, Mask
+from crackfit.errors import InputError
+from crackfit.study import specimens
+from crackfit.study.mesh_sets import DIRECTIONS, Gauge, Push
+from fem_solve.smeared.concrete import Concrete
+from fem_solve.smeared.model import Bars, Model, Region, Sample, Tie
+from fem_solve.smeared.soundness import near, refuse_unsupported, sides_of
+from fem_solve.smeared.specimens.builder import Builder, steel_ratios
+from fem_solve.smeared.specimens.mesh_file import MeshFile, NamedSet, read_mesh
+
+
+class UserMesh(Builder):
+    finer_mesh = "refine the mesh there, check specimen.unit, or make that region elastic"
+
+    @cached_property
+    def mesh(self) -> MeshFile:
+        (path,) = self.source.named_files
+        return read_mesh(path, cast(specimens.UserMesh, self.study.specimen).unit)
+
+    def build(self, sample: Sample) -> Model:
+        push = cast(Push, self.study.push)
+        pushed = self._unit(push.set, push.direction, "push.set")
+        dead_load = np.zeros_like(pushed)
+        for name, load in self.study.dead_loads.items():
+            key = f"dead_loads.{name}"
+            dead_load += sample[f"{key}.force"] * self._unit(name, load.direction, key)
+        gauges = {name: self._gauge(name, gauge) for name, gauge in self.study.gauges.items()}
+        bars = [Bars(self._segments(name), sample[f"bars.{name}.area"]) for name in self.study.bars]
+        platen, axis = np.nonzero(pushed)
+        held = self._fixed[platen, axis]
+        if held.all() or (push.rigid and held.any()):
+            raise InputError("push.set: a support holds it in that direction; push another set")
+        ties = [Tie(platen, np.full_like(platen, platen[0]), axis[0])] if push.rigid else []
+        return Model(
+            self.mesh.nodes,
+            self._regions(sample),
+            self._fixed,
+            pushed,
+            {"displacement": pushed, **gauges},
+            dead_load,
+            bars=bars,
+            ties=ties,
+        )
+
+    def _regions(self, sample: Sample) -> list[Region]:
+        thickness, regions = sample["specimen.thickness"], []
+        owners = np.full(len(self.mesh.cells), "", object)
+        for name, table in self.study.regions.items():
+            key = f"regions.{name}"
+            cells = self.mesh.named(name, key).cells
+            if not len(cells):
+                raise InputError(
+                    f"{key}: that set holds no triangles or quadrilaterals; name a surface"
+                )
+            if other := max(owners[cells]):
+                raise InputError(f"{key}: shares cells with {other}; give each cell one region")
+            owners[cells] = key
+            own = {n: sample[f"{key}.{n}"] for n in Concrete._fields if f"{key}.{n}" in sample}
+            regions.append(
+                Region(
+                    self.mesh.cells[cells],
+                    sample.get(f"{key}.thickness", thickness),
+                    steel_ratios(sample, key),
+                    sample[f"{key}.steel_angle"],
+                    table.material == "elastic",
+                    own,
+                )
+            )
+        return [*regions, Region(self.mesh.cells[owners == ""], thickness)]
+
+    @cached_property
+    def _fixed(self) -> Mask:
+        fixed = np.zeros(self.mesh.nodes.shape, bool)
+        for name, support in self.study.supports.items():
+            nodes = self._attached(name, f"supports.{name}").nodes
+            fixed[nodes] |= [axis in support.fix for axis in "xy"]
+        refuse_unsupported(self.mesh.nodes, self.mesh.cells, fixed)
+        return fixed
+
+    def _attached(self, name: str, key: str) -> NamedSet:
+        found = self.mesh.named(name, key)
+        loose = np.setdiff1d(found.nodes, self.mesh.cells)
+        if len(loose):
+            raise InputError(
+                f"{key}: its node {near(self.mesh.nodes[loose[0]])} belongs to no cell; embed the "
+                "set in the surface, so that they share their nodes"
+            )
+        if not len(found.nodes):
+            raise InputError(f"{key}: that set is empty; name another")
+        return found
+
+    def _segments(self, name: str) -> Ints:
+        segments = self._attached(name, f"bars.{name}").segments
+        if not len(segments):
+            raise InputError(f"bars.{name}: that set holds no line elements; name a curve")
+        return segments
+
+    def _unit(self, name: str, direction: str, key: str) -> Floats:
+        """A unit force, spread evenly along a set's lines, or else among its nodes."""
+        found, nodes = self._attached(name, key), self.mesh.nodes
+        segments = found.segments
+        if not len(segments):
+            sides = np.sort(sides_of(self.mesh.cells).reshape(-1, 2))
+            segments = np.unique(sides[np.isin(sides, found.nodes).all(axis=1)], axis=0)
+        lengths = np.linalg.norm(np.diff(nodes[segments], axis=1)[:, 0], axis=1)
+        shares = np.bincount(segments.ravel(), np.repeat(lengths, 2), len(nodes))
+        if not shares[found.nodes].all():
+            shares = np.bincount(found.nodes, minlength=len(nodes))
+        return np.outer(shares / shares.sum(), DIRECTIONS[direction])
+
+    def _gauge(self, name: str, gauge: Gauge) -> Floats:
+        weights = self._unit(gauge.set, gauge.direction, f"gauges.{name}.set")
+        if gauge.relative_to:
+            weights -= self._unit(gauge.relative_to, gauge.direction, f"gauges.{name}.relative_to")
+        return weights

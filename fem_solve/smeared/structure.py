@@ -1,0 +1,90 @@
+"""The internal forces and the iteration matrix of one sample's structure."""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jax import Array, lax
+
+from crackfit.arrays import AnyArray
+from fem_solve.smeared import concrete, steel
+from fem_solve.smeared.elements import GAUSS_POINTS, Assembly, Elements
+
+_TERMS = [(component, point) for component in range(3) for point in range(GAUSS_POINTS)]
+
+
+class Structure(NamedTuple):
+    assembly: Assembly
+    elements: Elements
+    concrete: concrete.Concrete
+    steel: steel.Steel
+    dead_load: AnyArray  # (equation)
+    push: AnyArray  # (equation)
+    gauges: AnyArray  # (gauge, equation), the controlling one first
+
+
+class History(NamedTuple):
+    concrete: concrete.History
+    plastic_strain: Array
+
+    @classmethod
+    def unloaded(cls, elements: Elements) -> "History":
+        points = elements.concrete_volume.shape
+        return cls(concrete.History.unloaded(points), jnp.zeros(elements.steel_volume.shape))
+
+
+class Response(NamedTuple):
+    forces: Array  # (equation)
+    concrete: concrete.Response
+    steel: steel.Response
+
+    @property
+    def history(self) -> History:
+        return History(self.concrete.history, self.steel.plastic_strain)
+
+
+def respond(
+    displacements: Array, old: History, structure: Structure, behaviour: concrete.Behaviour
+) -> Response:
+    elements, equations = structure.elements, structure.assembly.equations
+    # A held node's equation lies past the end, and its strains are zero.
+    nodal = lax.optimization_barrier(jnp.take(displacements, equations, mode="clip"))
+    strain = _summed(elements.strains[:, :, i] * nodal[i][None, None] for i in range(8))
+
+    solid = concrete.respond(strain, old.concrete, structure.concrete, elements.shape, behaviour)
+    along_bars = _summed(elements.steel_axes[i] * strain[i][None] for i in range(3))
+    bars = steel.respond(along_bars, old.plastic_strain, structure.steel)
+    weighted = solid.stress * elements.concrete_volume[None]
+    for layer, force in enumerate(bars.stress * elements.steel_volume):
+        weighted += elements.steel_axes[:, layer] * force[None]
+
+    weighted = lax.optimization_barrier(weighted)
+    nodal = _summed(elements.strains[i, g] * weighted[i, g][None] for i, g in _TERMS)
+    return Response(_added(jnp.zeros_like(displacements), equations, nodal), solid, bars)
+
+
+def iteration_matrix(response: Response, structure: Structure, softening_share: Array) -> Array:
+    elements, assembly = structure.elements, structure.assembly
+    moduli = concrete.stiffness(response.concrete, structure.concrete, softening_share)
+    moduli *= elements.concrete_volume[None, None]
+    for layer, stiffness in enumerate(response.steel.tangent * elements.steel_volume):
+        axis = elements.steel_axes[:, layer]
+        moduli += axis[:, None] * axis[None] * stiffness[None, None]
+
+    moduli = lax.optimization_barrier(moduli)
+    stresses = _summed(moduli[:, i, :, None] * elements.strains[i][None] for i in range(3))
+    matrices = _summed(elements.strains[i, g, :, None] * stresses[i, g, None] for i, g in _TERMS)
+    return _added(assembly.blank, assembly.places, matrices)
+
+
+def _summed(terms: Iterable[Array]) -> Array:
+    """XLA vectorises a sum that is written out, and not its own reductions. The barrier keeps it
+    from working the sum out again in every loop that reads it."""
+    return lax.optimization_barrier(reduce(jnp.add, terms))
+
+
+def _added(blank: Array, places: Array, values: Array) -> Array:
+    """What belongs to a held node lands past the end, and is dropped."""
+    total = blank.ravel().at[places].add(values, mode="drop", wrap_negative_indices=False)
+    return total.reshape(blank.shape)

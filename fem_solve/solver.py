@@ -1,0 +1,53 @@
+"""What every solver offers to a batch."""
+
+from abc import ABC, abstractmethod
+
+import jax
+
+from crackfit import jax_runtime
+from crackfit.runs import Runs, Status
+from crackfit.study.reading import StudyFile
+from crackfit.study.table import Values
+from fem_solve.abscissa import abscissa_of
+
+
+class Solver(ABC):
+    """Safe to call from several threads. A sample's result never depends on the other samples."""
+
+    lanes: int  # samples per call of the compiled code
+    diagnostics: tuple[str, ...] = ()
+
+    def __init__(self, source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> None:
+        """`subdivisions` splits each interval of the study's grid."""
+        self.study = study = source.study
+        self.abscissa = abscissa_of(study, subdivisions)
+        self.responses = ["force", *(g for g in study.gauge_names if g != study.response.x)]
+        self.device = jax_runtime.device(device)
+
+    def blank(self, samples: int) -> Runs:
+        return Runs.blank(self.responses, samples, len(self.abscissa.values), self.diagnostics)
+
+    def solve(self, parameters: Values, law: str | None = None) -> Runs:
+        """One run for each sample, or one at the means. `law` replaces the study's softening."""
+        values = self.study.values(parameters)
+        runs = self.blank(len(values["E"]))
+        for broken, rule in self.study.faults(values):
+            runs.fail(broken, Status.INVALID_INPUT, rule)
+        with jax.enable_x64(True), jax.default_device(self.device):
+            self._solve(values, law or self.study.material.softening, runs)
+        return runs
+
+    @abstractmethod
+    def _solve(self, values: Values, law: str, runs: Runs) -> None:
+        """Fill in the runs that have not failed yet."""
+
+
+def solver_for(source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> Solver:
+    """Only the one that is needed is loaded."""
+    if source.study.material.model == "cohesive":
+        from fem_solve.cohesive.solver import CohesiveSolver
+
+        return CohesiveSolver(source, device, subdivisions)
+    from fem_solve.smeared.solver import SmearedSolver
+
+    return SmearedSolver(source, device, subdivisions)
