@@ -7,6 +7,7 @@ import numpy as np
 
 from crackfit.arrays import Floats, Mask
 from crackfit.records import Record
+from dlnnet.draws import draw
 from dlnnet.least_squares import Residuals, linearised, minimise
 from dlnnet.misfit import error_model
 from dlnnet.net import Box, Net
@@ -14,8 +15,8 @@ from dlnnet.observation import Observation, observe
 from dlnnet.origin import find_origin
 from dlnnet.prior import Prior
 
+GOOD_FIT = 3e-3  # RMS over the peak
 DRAWS_FOR_INTERVALS = 4000
-MAX_DRAW_ROUNDS = 50
 # An estimate is at the edge if the record pulls it past the trained range by either of these.
 EDGE_DEVIATIONS, EDGE_SHARE_OF_VALUE = 3.5, 0.025
 
@@ -37,12 +38,16 @@ class Estimate:
 
 
 def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> Estimate:
-    grid = net.bundle.abscissa.values
-    seen = observe(record, grid)
-    peak = seen.force.max()
+    observe(record, net.slant.grid)  # so that a refusal speaks of the record as it is
+    grid = net.slant.slanted_grid
+    seen = observe(net.slant.record(record), grid)
+    # A miss counts less where the surrogate is unsure, as it is past a sudden failure.
+    model_error = np.hypot(prior.study.material.solver_error, seen.of(net.surrogate_error[None])[0])
+    unsure = np.hypot(1, model_error / GOOD_FIT)
+    scale, model_error = seen.force.max() * unsure, model_error / unsure
 
     def misses(coordinates: Floats) -> Floats:
-        return (seen.of(net.force(coordinates)) - seen.force) / peak
+        return (seen.of(net.force(coordinates)) - seen.force) / scale
 
     # Each stretch of displacement counts alike, however densely the machine sampled it.
     weights = np.gradient(seen.x) / np.ptp(seen.x)
@@ -50,12 +55,12 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     first = min((minimise(even, start) for start in _starts(net, seen)), key=lambda m: m.cost)
 
     places = seen.interval / (len(grid) - 1)
-    model_error = float(np.hypot(prior.solver_error, net.surrogate_error))
     residual, jacobian = linearised(misses, first.coordinates)
     errors = error_model(residual, jacobian, places, seen.rows)
     covariance = errors.covariance
     if errors.has_misfit:
-        covariance = covariance + _offset_covariance(seen, seen.force + peak * residual) / peak**2
+        offset = _offset_change(seen, seen.force + scale * residual) / scale
+        covariance = covariance + np.outer(offset, offset)
     else:  # each row is as good as another
         weights = seen.rows / seen.rows.sum()
     # Weigh the record against the prior by what it really tells, given how its errors correlate.
@@ -68,19 +73,23 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     precision = _precision(linearised(misses, best)[1], weights, covariance, model_error)
     precision += prior.root_precision.T @ prior.root_precision
     rng = np.random.default_rng(seed)
-    cloud = _draw(best, precision, net.box, prior, max(draws, DRAWS_FOR_INTERVALS), rng)
+    cloud = draw(best, precision, net.box, prior, max(draws, DRAWS_FOR_INTERVALS), rng)
     values = net.box.decode(best)
+    if not prior.is_possible(values[None])[0]:
+        values = cloud[np.argmin(np.sum(objective(net.box.encode(cloud)) ** 2, axis=1))]
     low, high = np.quantile(cloud[:DRAWS_FOR_INTERVALS], [0.025, 0.975], axis=0)
     interval = np.array([np.minimum(low, values), np.maximum(high, values)])
     verdicts = list(map(_verdict, values, interval[1] - interval[0], prior.width))
     informed = np.array(verdicts) != Verdict.NOT_IDENTIFIABLE
+    interval = prior.widened(interval, informed)
     at_edge = informed & _pulled_outside(objective, best, precision, net.box)
-    return Estimate(values, interval, verdicts, at_edge, cloud[:draws], net.force(best[None])[0])
+    force = net.slant.undone(net.force(net.box.encode(values)[None])[0])
+    return Estimate(values, interval, verdicts, at_edge, cloud[:draws], force)
 
 
 def _starts(net: Net, seen: Observation) -> list[Floats]:
     """The inverse network's answer and, against a local minimum, the nearest stored run."""
-    grid, runs = net.bundle.abscissa.values, net.bundle.runs.response["force"]
+    grid, runs = net.slant.slanted_grid, net.slant.curves(net.bundle.runs.response["force"])
     nearest = np.argmin(np.sum((seen.of(runs) - seen.force) ** 2, axis=1))
     # The network needs a whole curve, so that run stands in wherever the record has no rows.
     curve = np.interp(grid, seen.x, seen.force)
@@ -94,21 +103,22 @@ def _penalised(misses: Residuals, weights: Floats, prior: Prior) -> Residuals:
     return lambda at: np.hstack([root * misses(at), (at - prior.centre) @ prior.root_precision.T])
 
 
-def _precision(jacobian: Floats, weights: Floats, covariance: Floats, model_error: float) -> Floats:
+def _precision(
+    jacobian: Floats, weights: Floats, covariance: Floats, model_error: Floats
+) -> Floats:
     """The inverse of the sandwich covariance of a weighted least-squares estimate."""
     weighted = jacobian.T * weights
     normal = weighted @ jacobian
     # An error of solver or surrogate leaves no residual where it mimics a parameter, so assume that
     # it does. This also keeps the surrogate's ripples from passing for information.
-    scatter = weighted @ covariance @ weighted.T + model_error**2 * normal
+    scatter = weighted @ covariance @ weighted.T + weighted * model_error**2 @ jacobian
     return normal @ np.linalg.pinv(scatter, hermitian=True) @ normal
 
 
-def _offset_covariance(seen: Observation, model: Floats) -> Floats:
+def _offset_change(seen: Observation, model: Floats) -> Floats:
     """Seating too slight to be flagged mostly passes for a lower modulus, so allow for it."""
     shift = find_origin(seen.x, seen.force).shift - find_origin(seen.x, model).shift
-    change = shift * np.gradient(model, seen.x)
-    return np.outer(change, change)
+    return shift * np.gradient(model, seen.x)
 
 
 def _pulled_outside(objective: Residuals, best: Floats, precision: Floats, box: Box) -> Mask:
@@ -118,21 +128,6 @@ def _pulled_outside(objective: Residuals, best: Floats, precision: Floats, box: 
     shift = np.abs(box.decode(best + np.clip(step, -1, 1)) - box.decode(best))
     far = (np.abs(deviations) > EDGE_DEVIATIONS) | (shift > EDGE_SHARE_OF_VALUE * box.decode(best))
     return far & (step * best > 0)
-
-
-def _draw(
-    centre: Floats, precision: Floats, box: Box, prior: Prior, count: int, rng: np.random.Generator
-) -> Floats:
-    """Parameter values from a normal distribution of the coordinates, within the prior's range."""
-    root = np.linalg.inv(np.linalg.cholesky(precision))
-    inside = np.empty((0, len(centre)))
-    for _ in range(MAX_DRAW_ROUNDS):
-        values = box.decode(centre + rng.standard_normal((count, len(centre))) @ root)
-        allowed = np.clip(values, prior.low, prior.high)
-        inside = np.vstack([inside, values[(values == allowed).all(axis=1)]])
-        if len(inside) >= count:
-            break
-    return np.vstack([inside, allowed])[:count]
 
 
 def _verdict(value: float, width: float, prior_width: float) -> Verdict:

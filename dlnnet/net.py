@@ -8,6 +8,7 @@ import numpy as np
 from crackfit.arrays import Floats, Mask
 from crackfit.files.bundle import Bundle
 from dlnnet.network import Network
+from dlnnet.slant import Slant
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,15 @@ def compress(force: Floats, force_scale: float) -> Floats:
 
 @dataclass(frozen=True)
 class Net:
+    """Its curves are slanted."""
+
     box: Box
+    slant: Slant
     force_scale: float
     projection: Network  # compressed curve to its leading principal components
     inverse: Network  # those components to coordinates
     surrogate: Network  # coordinates to compressed curve
-    surrogate_error: float  # RMS over the peak, on held-out runs
+    surrogate_error: Floats  # at each point: RMS over the peak, on held-out runs
     bundle: Bundle  # a few of the runs
 
     def guess(self, force: Floats) -> Floats:

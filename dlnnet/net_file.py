@@ -11,6 +11,7 @@ from crackfit.files.container import Header
 from crackfit.units import FORCE
 from dlnnet.net import Box, Net
 from dlnnet.network import Network
+from dlnnet.slant import Slant
 
 
 def write_net(path: Path, header: Header, net: Net) -> None:
@@ -21,8 +22,10 @@ def write_net(path: Path, header: Header, net: Net) -> None:
         units = net.bundle.samples.units
         for name, *bounds in zip(units, net.box.low, net.box.high, strict=True):
             container.put(file, f"range/{name}", bounds, [bound], units[name])
+        point = container.dimension(file, "point", np.arange(len(net.surrogate_error)))
         container.put(file, "force_scale", net.force_scale, [], FORCE.unit)
-        container.put(file, "surrogate_error", net.surrogate_error, [])
+        container.put(file, "surrogate_error", net.surrogate_error, [point])
+        container.put(file, "slant", net.slant.typical_peak, [], FORCE.unit)
         for name in ("projection", "inverse", "surrogate"):
             _put_network(file.create_group(name), getattr(net, name))
 
@@ -32,11 +35,12 @@ def read_net(path: Path) -> tuple[Header, Net]:
         bundle = get_bundle(file["bundle"])
         return header, Net(
             Box(*np.column_stack([file["range"][name] for name in bundle.samples.values])),
+            Slant(bundle.abscissa.values, float(file["slant"][()])),
             float(file["force_scale"][()]),
             _get_network(file["projection"]),
             _get_network(file["inverse"]),
             _get_network(file["surrogate"]),
-            float(file["surrogate_error"][()]),
+            file["surrogate_error"][...],
             bundle,
         )
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from crackfit.arrays import Floats
+from crackfit.arrays import Floats, Mask
 from crackfit.study.distributions import Uniform
 from crackfit.study.schema import Study
 from dlnnet.net import Box
@@ -13,6 +13,7 @@ from dlnnet.net import Box
 # A uniform prior states a range, not a belief in its middle. This much wider, its normal stand-in
 # is nearly flat over the range, and still settles what the record leaves open.
 UNIFORM_WIDENING = 2.0
+NEAR_A_BOUND = 0.1  # of an interval's width
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Prior:
     low: Floats  # in the parameters' own units, like the next two
     high: Floats
     width: Floats  # of the central 95%
-    solver_error: float  # RMS over the peak
+    study: Study
 
     @classmethod
     def of_study(cls, study: Study, box: Box) -> Self:
@@ -37,4 +38,20 @@ class Prior:
         spread = (box.encode(above) - box.encode(below)) / 2
         spread *= [UNIFORM_WIDENING if isinstance(p, Uniform) else 1 for p in study.priors.values()]
         root = np.linalg.inv(spread[:, None] * np.linalg.cholesky(study.rank_correlation()))
-        return cls(box.encode(median), root, low, high, end - start, study.material.solver_error)
+        return cls(box.encode(median), root, low, high, end - start, study)
+
+    def widened(self, interval: Floats, informed: Mask) -> Floats:
+        """A uniform prior's last few percent are as likely as the rest, so a (2, parameter)
+        interval takes them in where it comes close, or where the record says nothing."""
+        bounds = np.array([self.low, self.high])
+        is_uniform = np.array([isinstance(p, Uniform) for p in self.study.priors.values()])
+        close = np.abs(interval - bounds) < NEAR_A_BOUND * np.diff(interval, axis=0)
+        return np.where(is_uniform & (close | ~informed), bounds, interval)
+
+    def is_possible(self, values: Floats) -> Mask:
+        """Whether (sample, parameter) values keep the study's rules, such as ft below fc."""
+        numbers = self.study.values(dict(zip(self.study.parameters, values.T, strict=True)))
+        return ~np.any([broken for broken, _ in self.study.faults(numbers)], axis=0)
+
+    def allows(self, values: Floats) -> Mask:
+        return ((values >= self.low) & (values <= self.high)).all(axis=1) & self.is_possible(values)

@@ -11,6 +11,7 @@ from crackfit.files.bundle import Bundle
 from dlnnet.fitting import MIN_WIDTH, fit_network
 from dlnnet.net import Box, Net, compress
 from dlnnet.network import Network
+from dlnnet.slant import Slant
 
 MIN_RUNS, MAX_RUNS = 15, 20_000
 HELD_OUT_SHARE = 0.1
@@ -23,7 +24,8 @@ def train(bundle: Bundle, seed: int, file: str) -> tuple[Net, dict[str, Any]]:
     """The scores are as the JSON output has them. A parameter's error is relative to its mean."""
     rng = np.random.default_rng(seed)
     usable = _usable_runs(bundle, file)
-    values, force = usable.samples.matrix, usable.runs.response["force"]
+    slant = Slant.of(usable.abscissa.values, usable.runs.response["force"])
+    values, force = usable.samples.matrix, slant.curves(usable.runs.response["force"])
     held_out, seen = np.split(
         rng.permutation(len(force)), [max(3, int(HELD_OUT_SHARE * len(force)))]
     )
@@ -44,10 +46,11 @@ def train(bundle: Bundle, seed: int, file: str) -> tuple[Net, dict[str, Any]]:
     projection = Network([(axes, -mean @ axes)])
     inverse = fit_network(projection(noisy), coordinates[repeated], coordinates[repeated], rng)
 
-    net = Net(box, force_scale, projection, inverse, surrogate, np.nan, usable[seen[:KEPT_RUNS]])
+    kept = usable[seen[:KEPT_RUNS]]
+    net = Net(box, slant, force_scale, projection, inverse, surrogate, np.empty(0), kept)
     unseen = force[held_out]
     misses = (net.force(coordinates[held_out]) - unseen) / unseen.max(axis=1, keepdims=True)
-    net = replace(net, surrogate_error=float(np.sqrt(np.mean(misses**2))))
+    net = replace(net, surrogate_error=np.sqrt(np.mean(misses**2, axis=0)))
 
     def percent_errors(curves: Floats) -> Floats:
         found = box.decode(np.clip(net.guess(curves), -1, 1))
@@ -62,7 +65,7 @@ def train(bundle: Bundle, seed: int, file: str) -> tuple[Net, dict[str, Any]]:
             name: {"error_percent": clean, "error_percent_with_noise": noisy}
             for name, clean, noisy in zip(usable.samples.values, *errors, strict=True)
         },
-        "surrogate_error_percent_of_peak": 100 * net.surrogate_error,
+        "surrogate_error_percent_of_peak": 100 * float(np.sqrt(np.mean(misses**2))),
     }
 
 

@@ -12,6 +12,7 @@ from crackfit.files.container import Header
 from crackfit.records import Record
 from dlnnet.checks import Fit, evenly_spaced, fit_doubts, measure_fit
 from dlnnet.series import Series
+from dlnnet.slant import Slant
 
 MAX_DEPARTURE_PERCENT = 1.0
 
@@ -25,10 +26,11 @@ class Verification:
 
 def departure(record: Record, grid: Floats, surrogate: Floats, solver: Floats) -> float:
     """The RMS gap between surrogate and solver along the record, in percent of its peak."""
-    x, measured = evenly_spaced(record, grid[-1])
-    return float(
-        100 * np.sqrt(np.mean(np.interp(x, grid, surrogate - solver) ** 2)) / measured.max()
-    )
+    curves = np.array([surrogate, solver])
+    slant = Slant.of(grid, curves)
+    x, measured = evenly_spaced(slant.record(record), slant.slanted_grid[-1])
+    gap = np.interp(x, slant.slanted_grid, np.subtract(*slant.curves(curves)))
+    return float(100 * np.sqrt(np.mean(gap**2)) / measured.max())
 
 
 def verify(series: Series, check: Bundle) -> Verification:

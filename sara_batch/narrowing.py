@@ -19,7 +19,6 @@ from sara_batch.batch import Batch
 
 SAMPLES = 1024
 RADII = (0.3, 0.1, 0.03)  # of each round's box, where the first net's has radius 1
-CLOSE_ENOUGH_PERCENT = 0.03  # of the peak
 CLOSE_ENOUGH_SHARE = 0.05  # of the misfit, below which a better surrogate changes nothing
 
 
@@ -46,7 +45,7 @@ def _departs(record: Record, estimate: Estimate, solver: Solver) -> bool:
         return False  # nothing to compare with; the verification will say so
     grid, force = solver.abscissa.values, runs.response["force"][0]
     misfit = measure_fit(record, grid, force).rms_percent_of_peak
-    allowed = max(CLOSE_ENOUGH_PERCENT, CLOSE_ENOUGH_SHARE * misfit)
+    allowed = max(100 * solver.study.material.solver_error, CLOSE_ENOUGH_SHARE * misfit)
     return departure(record, grid, estimate.force, force) > allowed
 
 

@@ -72,7 +72,9 @@ class Analysis:
             raise InputError(f"{source.name}: {error}") from error
 
     def behaviour(self, law: str | None = None) -> Behaviour:
-        return Behaviour(law or self.material.softening, self.material.cracks == "fixed")
+        return Behaviour(
+            law or self.material.softening, self.material.cracks == "fixed", not self.study.steel
+        )
 
     def case(self, sample: Sample, law: str) -> Case:
         body = self._body(tuple(sample[name] for name in self._shaping))

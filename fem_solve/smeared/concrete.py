@@ -16,6 +16,12 @@ from crackfit.softening import LAWS
 from fem_solve.smeared.crack_band import CellShape, strongest
 
 LEAST_CRACKED_STRENGTH = 0.6  # of fc
+# A crack that crosses the mesh lines squeezes its cells along its length, and that would lock it.
+# So in plain concrete this share of its strain is free: enough to open at 60 degrees to its normal.
+CRACK_PLAY = 1 / 3
+# At a crack's tip the stress has no clear direction. So a crack is fixed only at this opening,
+# over GF / ft.
+FORMED_OPENING = 0.3
 LEAST_SHEAR_RETENTION = 1e-3
 OPENING_ITERATIONS = 3
 # An iteration matrix takes these shares of the secant and of the elastic stiffness at least.
@@ -29,6 +35,7 @@ _MEAN, _DIFFERENCE, _SHEAR = np.array([[1.0, 1, 0], [1, -1, 0], [0, 0, 1]])[...,
 class Behaviour(NamedTuple):
     softening: str
     fixed_cracks: bool
+    is_plain: bool  # the specimen has no reinforcement
 
 
 class Concrete(NamedTuple):
@@ -87,9 +94,8 @@ def respond(
         cosine, sine = jnp.where(is_fixed[None], old.crack, jnp.stack([cosine, sine]))
     along = (strain[0] + strain[1])[None] + _BOTH_WAYS * (difference * cosine + gamma * sine)[None]
     along = along / 2
-    width = CellShape(*(term[None] for term in shape)).width(
-        _BOTH_WAYS * cosine[None], _BOTH_WAYS * sine[None]
-    )
+    along, is_loose = _with_play(along, c) if behaviour.is_plain else (along, False)
+    width = shape.width(_BOTH_WAYS * cosine[None], _BOTH_WAYS * sine[None])
 
     lateral = _stored(_rough_stress(along, old, c))[::-1]
     equivalent = _stored(along + c.nu * lateral)
@@ -102,6 +108,7 @@ def respond(
     secant = _stored(jnp.where(opens, tension.secant, compression.secant))
     loads = (equivalent >= old.stretched) | (-equivalent >= old.squeezed)
     tangent = jnp.where(loads, jnp.where(opens, tension.tangent, compression.tangent), secant)
+    tangent = jnp.where(is_loose, 0, tangent)
     first, second = secant * equivalent
     # Keeping the stress coaxial with the strain takes this shear stiffness.
     shear = jnp.where(radius > 1e-12, (first - second) / (2 * radius), 0.5 / (1 + concrete.nu))
@@ -114,7 +121,8 @@ def respond(
         retained, slope = _crack_shear(slip, (stretched * (1 - tension.secant)).max(0), concrete)
         stress += sliding * jnp.where(is_fixed, retained, 0)[None]
         shear = jnp.where(is_fixed, slope, shear)
-        crack = jnp.where((tension.secant < 1).any(axis=0)[None], jnp.stack([cosine, sine]), crack)
+        has_formed = (tension.damage > FORMED_OPENING * c.GF / c.ft).any(axis=0)
+        crack = jnp.where(has_formed[None], jnp.stack([cosine, sine]), crack)
     history = History(stretched, squeezed, crack)
     opening = tension.damage * jnp.maximum(equivalent, 0) / stretched
     return Response(
@@ -164,11 +172,22 @@ def _rising_secant(share_of_peak: Array, k: Array) -> Array:
     return (k - share_of_peak) / (k * (1 + (k - 2) * share_of_peak))
 
 
+def _cracking_strain(strain: Array, c: Concrete) -> Array:
+    """Of the other axis: beyond this, it cannot be elastic."""
+    return c.ft / c.E + c.nu * jnp.clip(-strain, 0, c.fc / c.E)
+
+
+def _with_play(strain: Array, c: Concrete) -> tuple[Array, Array]:
+    """The strains less the play beside a crack, and where that leaves no compression."""
+    play = CRACK_PLAY * jnp.maximum(strain[::-1] - _cracking_strain(strain, c), 0)
+    return strain + jnp.clip(-strain, 0, play), (strain < 0) & (strain > -play)
+
+
 def _rough_stress(strain: Array, old: History, c: Concrete) -> Array:
     """Along each axis and over E, for its effect on the other. It is exact until the point cracks
     or yields, and needs no iteration between the axes."""
     cracking = c.ft / c.E
-    other = jnp.clip(strain[::-1], -c.fc / c.E, cracking + c.nu * jnp.maximum(-strain, 0))
+    other = jnp.clip(strain[::-1], -c.fc / c.E, _cracking_strain(strain, c))
     elastic = (strain + c.nu * other) / (1 - c.nu**2)
     cracked = cracking / jnp.maximum(jnp.maximum(old.stretched, elastic), cracking)
     squeezed = jnp.maximum(old.squeezed, -elastic) / c.eps_c

@@ -13,41 +13,40 @@ MAX_REDUCTION = 0.25
 
 
 class CellShape(NamedTuple):
-    """Each is (1, cell). Angles enter doubled, as their cosine and sine."""
+    """Angles enter doubled, as their cosine and sine. The square of a side's projection on a
+    direction is then linear in those two, with three coefficients."""
 
-    mean_square: AnyArray  # of the width, over all directions
-    cosine_square: AnyArray
-    sine_square: AnyArray
-    side_cosine: AnyArray  # 0 in a triangle, whose width holds for any direction
-    side_sine: AnyArray
+    quad: AnyArray  # (3, 1, 1, cell): the coefficients of a quadrilateral's width
+    skew: AnyArray  # (2, 1, 1, cell): the direction of its sides
+    triangle: AnyArray  # (side, 3, 1, 1, cell), or no sides in a mesh without triangles
 
     @classmethod
     def of(cls, corners: Floats) -> "CellShape":
-        """From (cell, 4, 2) corners. The width is exact for a crack along a side."""
-        sides = np.roll(corners, -1, axis=1) - corners
-        (xx, xy), (_, yy) = np.einsum("cki,ckj->ijc", sides, sides) / 2
-        axis = sides[:, 0] - sides[:, 2]
-        doubled, is_quad = 2 * np.arctan2(axis[:, 1], axis[:, 0]), sides[:, 2].any(axis=1)
-        terms = (
-            (xx + yy) / 2,
-            (xx - yy) / 2,
-            xy,
-            np.cos(doubled) * is_quad,
-            np.sin(doubled) * is_quad,
+        """From (cell, 4, 2) corners."""
+        x, y = (np.roll(corners, -1, axis=1) - corners).T[:, :, None, None]
+        squares = np.stack([(x**2 + y**2) / 2, (x**2 - y**2) / 2, x * y], axis=1)
+        is_triangle = squares[2, :1] == 0
+        doubled = 2 * np.arctan2(y[0] - y[2], x[0] - x[2])
+        return cls(
+            squares.sum(axis=0) / 2 * ~is_triangle,
+            np.array([np.cos(doubled), np.sin(doubled)]),
+            squares[[0, 1, 3] if is_triangle.any() else []] * is_triangle,
         )
-        return cls(*(term[None] for term in terms))
 
     def width(self, cosine: AnyArray, sine: AnyArray) -> AnyArray:
-        """Of a band whose normal has this doubled angle."""
+        """Of the band with each (axis, gauss, cell) normal. A triangle's is its projection."""
         xp = cosine.__array_namespace__()
-        across = xp.sqrt(self.mean_square + self.cosine_square * cosine + self.sine_square * sine)
-        return across * (
-            1 + SKEW_WIDENING * (sine * self.side_cosine - cosine * self.side_sine) ** 2
-        )
+
+        def length(square: AnyArray) -> AnyArray:
+            return xp.sqrt(abs(square[0] + square[1] * cosine + square[2] * sine))
+
+        skew = (sine * self.skew[0] - cosine * self.skew[1]) ** 2
+        of_quad = length(self.quad) * (1 + SKEW_WIDENING * skew)
+        return sum((length(side) / 2 for side in self.triangle), of_quad)
 
     def widest(self) -> Floats:
-        doubled = np.linspace(0, 2 * np.pi, 72, endpoint=False)[:, None]
-        return self.width(np.cos(doubled), np.sin(doubled)).max(axis=0)
+        doubled = np.linspace(0, 2 * np.pi, 72, endpoint=False)[:, None, None]
+        return self.width(np.cos(doubled), np.sin(doubled)).max(axis=(0, 1))
 
 
 def strongest(modulus: AnyArray, energy: AnyArray, width: AnyArray, slope: float) -> AnyArray:

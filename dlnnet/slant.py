@@ -1,0 +1,71 @@
+"""Curves with sudden drops, in a form that a network can learn and a fit can follow.
+
+A drop that comes a little earlier changes the force by its whole height. So each point is moved
+to the right in proportion to the force lost so far, which turns the drop into a ramp.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from crackfit.arrays import Floats
+from crackfit.records import Record
+
+SUDDEN, SHARE_WITH_DROPS = 0.15, 0.02  # of the peak within one interval, and of the curves
+RAMP = 0.3  # losing the typical peak takes this share of the grid
+SLACK = 0.03  # of the typical peak; a smaller loss may be noise
+MEDIAN_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Slant:
+    grid: Floats
+    typical_peak: float  # 0 leaves curves as they are
+
+    @classmethod
+    def of(cls, grid: Floats, curves: Floats) -> Self:
+        peaks = curves.max(axis=1)
+        have_drops = np.mean(-np.diff(curves).min(axis=1) > SUDDEN * peaks) > SHARE_WITH_DROPS
+        return cls(grid, float(np.median(peaks)) if have_drops else 0.0)
+
+    def __bool__(self) -> bool:
+        return self.typical_peak > 0
+
+    @property
+    def slanted_grid(self) -> Floats:
+        return self.grid * (1 + RAMP * bool(self))
+
+    def curves(self, forces: Floats) -> Floats:
+        """On the slanted grid. A curve that ends before it keeps its last force."""
+        if not self:
+            return forces
+        grid = self.slanted_grid
+        return np.array([np.interp(grid, self.grid + self._shift(f), f) for f in forces])
+
+    def undone(self, slanted: Floats) -> Floats:
+        """One curve back on the study's grid."""
+        if not self:
+            return slanted
+        x = np.maximum.accumulate(self.slanted_grid - self._shift(slanted))
+        return np.interp(self.grid, x, slanted)
+
+    def record(self, record: Record) -> Record:
+        """With rows added along its ramps, where the machine had no time to take any."""
+        if not self:
+            return record
+        order = np.argsort(record.x, kind="stable")[: np.sum(record.x <= self.grid[-1] * 1.000001)]
+        x, force = record.x[order], record.force[order]
+        padded = np.pad(force, MEDIAN_ROWS // 2, mode="edge")
+        calm = np.median(np.lib.stride_tricks.sliding_window_view(padded, MEDIAN_ROWS), axis=1)
+        moved, grid = x + self._shift(calm), self.slanted_grid
+        middles = (grid[:-1] + grid[1:]) / 2
+        on_ramp = np.r_[False, np.diff(moved) > 2 * np.diff(x) + np.diff(grid).max(), False]
+        added = middles[on_ramp[np.searchsorted(moved, middles)]]
+        places = np.searchsorted(moved, added)
+        force = np.insert(force, places, np.interp(added, moved, force))
+        return replace(record, gauges={"x": np.insert(moved, places, added)}, force=force)
+
+    def _shift(self, force: Floats) -> Floats:
+        lost = np.maximum.accumulate(np.maximum.accumulate(force) - force) / self.typical_peak
+        return RAMP * self.grid[-1] * np.maximum(lost - SLACK, 0)
