@@ -10,6 +10,7 @@ from crackfit.errors import InputError
 from crackfit.records import Record
 from crackfit.units import LENGTH, with_unit
 from dlnnet.origin import find_origin
+from dlnnet.slant import Slant
 
 FIT_POINTS = 200
 MAX_RMS_PERCENT, MAX_PEAK_ERROR_PERCENT = 5.0, 15.0
@@ -20,6 +21,11 @@ MAX_ORIGIN_SHIFT = 0.05  # of the displacement at the peak
 class Fit:
     rms_percent_of_peak: float
     peak_error_percent: float
+
+    @property
+    def is_good(self) -> bool:
+        rms, peak_error = self.rms_percent_of_peak, self.peak_error_percent
+        return rms <= MAX_RMS_PERCENT and abs(peak_error) <= MAX_PEAK_ERROR_PERCENT
 
 
 def evenly_spaced(record: Record, until: float) -> tuple[Floats, Floats]:
@@ -39,9 +45,17 @@ def measure_fit(record: Record, grid: Floats, force: Floats) -> Fit:
     return Fit(float(100 * rms / peak), float(100 * (model.max() / peak - 1)))
 
 
-def fit_doubts(fit: Fit) -> Iterator[str]:
-    rms, peak_error = fit.rms_percent_of_peak, fit.peak_error_percent
-    if rms > MAX_RMS_PERCENT or abs(peak_error) > MAX_PEAK_ERROR_PERCENT:
+def fit_doubts(record: Record, grid: Floats, force: Floats) -> Iterator[str]:
+    if measure_fit(record, grid, force).is_good:
+        return
+    slant = Slant.of(grid, np.array([force, np.interp(grid, record.x, record.force)]))
+    if measure_fit(slant.record(record), slant.slanted_grid, slant.curves(force[None])[0]).is_good:
+        yield (
+            "the fit misplaces a sudden drop of the force, and so misses the record by over "
+            f"{MAX_RMS_PERCENT:g}% of the peak (RMS); only `sara_batch calibrate` searches for "
+            "drops with the solver"
+        )
+    else:
         yield (
             f"the model cannot reproduce the record to within {MAX_RMS_PERCENT:g}% of the peak "
             f"(RMS) and {MAX_PEAK_ERROR_PERCENT:g}% at the peak; check the record's units, "

@@ -48,8 +48,12 @@ class Series:
     def doubts(self) -> list[str]:
         return [
             f"{record.file}: {doubt}"
-            for (record, estimate), fit in zip(self.pairs(), self.surrogate_fits, strict=True)
-            for doubt in (*fit_doubts(fit), *origin_doubts(record), *self._edge_doubts(estimate))
+            for record, estimate in self.pairs()
+            for doubt in (
+                *fit_doubts(record, self.bundle.abscissa.values, estimate.force),
+                *origin_doubts(record),
+                *self._edge_doubts(estimate),
+            )
         ]
 
     def notes(self) -> Iterator[str]:

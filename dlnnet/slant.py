@@ -41,7 +41,8 @@ class Slant:
         if not self:
             return forces
         grid = self.slanted_grid
-        return np.array([np.interp(grid, self.grid + self._shift(f), f) for f in forces])
+        slanted = [np.interp(grid, self.grid + self._shift(force), force) for force in forces]
+        return np.reshape(slanted, forces.shape)
 
     def undone(self, slanted: Floats) -> Floats:
         """One curve back on the study's grid."""

@@ -33,7 +33,7 @@ def finish_series(
     **further: object,
 ) -> None:
     """Print an identification, with the solver's fits if it has been verified."""
-    for note in series.notes():
+    for note in [*series.notes(), *(verification.notes if verification else [])]:
         cli.note(note)
     results = series.results(verification.fits if verification else series.surrogate_fits)
     blocks = [_describe(result, "solver" if verification else "surrogate") for result in results]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from crackfit.arrays import Floats
+from crackfit.diagnostics import Findings
 from crackfit.errors import InputError
 from crackfit.files.bundle import Bundle, read_bundle
 from crackfit.files.container import Header
@@ -22,6 +23,7 @@ class Verification:
     fits: list[Fit]
     departures: list[float]
     doubts: list[str]
+    notes: list[str]  # on the solver's runs of the best estimates
 
 
 def departure(record: Record, grid: Floats, surrogate: Floats, solver: Floats) -> float:
@@ -34,17 +36,19 @@ def departure(record: Record, grid: Floats, surrogate: Floats, solver: Floats) -
 
 
 def verify(series: Series, check: Bundle) -> Verification:
-    grid, verification = check.abscissa.values, Verification([], [], [])
+    findings = Findings()
+    findings.add(check[np.arange(len(series.records))].runs)
+    grid, verification = check.abscissa.values, Verification([], [], [], list(findings.cautions()))
     for i, (record, estimate) in enumerate(series.pairs()):
         force = np.nan_to_num(check.runs.response["force"][i])
         fit, gap = measure_fit(record, grid, force), departure(record, grid, estimate.force, force)
-        doubts = list(fit_doubts(fit))
+        doubts = list(fit_doubts(record, grid, force))
         if i in check.runs.reasons:
             doubts = [f"the solver cannot run the best estimate: {check.runs.reasons[i]}"]
         elif gap > MAX_DEPARTURE_PERCENT:
             doubts.append(
                 f"the solver's curve departs from the surrogate's by {gap:.1f}% of the peak; "
-                "draw more samples, or narrow the priors"
+                "use `sara_batch calibrate`, draw more samples, or narrow the priors"
             )
         verification.fits.append(fit)
         verification.departures.append(gap)

@@ -20,6 +20,7 @@ from dlnnet.training import MAX_RUNS, train
 from dlnnet.verification import Verification, verify
 from lhs_sample.hypercube import draw
 from sara_batch.batch import Batch
+from sara_batch.matching import match
 from sara_batch.narrowing import narrow
 
 REPORT = "report.html"
@@ -68,7 +69,7 @@ def calibrate(
         write_net(path["net.h5"], header, net)
 
         series = identify_series(source.study, net, records, settings.draws, seed)
-        series, further_rounds = narrow(series, net, batch, seed)
+        series, further_rounds = (match if net.slant else narrow)(series, net, batch, seed)
         header = header.doubting(series.doubts())
         write_series(path["identified.h5"], header, series)
 

@@ -38,7 +38,10 @@ def main() -> None:
 @click.argument("directory", metavar="DIR", type=cli.PATH)
 @cli.json_option
 def init(example: str, directory: Path, as_json: bool) -> None:
-    """Copy the study, record and Makefile of an EXAMPLE (notched-beam) to DIR."""
+    """Copy the study, record and Makefile of an EXAMPLE to DIR.
+
+    The examples are notched-beam, sleeper-beam and shear-wall.
+    """
     from sara_batch.examples import copy_example
 
     names = copy_example(example, directory)

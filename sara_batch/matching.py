@@ -12,49 +12,92 @@ from crackfit.arrays import Floats
 from crackfit.files.bundle import Bundle
 from crackfit.files.samples import Samples
 from crackfit.records import Record
+from crackfit.runs import Runs
 from dlnnet.checks import evenly_spaced
-from dlnnet.identification import Estimate
+from dlnnet.identification import Estimate, identify
+from dlnnet.net import Net
+from dlnnet.prior import Prior
+from dlnnet.series import Series
 from dlnnet.slant import Slant
+from dlnnet.training import train
 from sara_batch.batch import Batch
 
-FIRST_RUNS, RUNS, PARENTS = 256, 64, 24
-MAX_ROUNDS, PATIENCE, NOTABLE_GAIN = 30, 8, 0.95
-CLOSE_ENOUGH = 0.007  # RMS over the peak
+FIRST_RUNS, RUNS, MAX_ROUNDS = 256, 64, 40
+PARENTS, PARENTS_WHEN_STALLED = 24, 160
+PATIENCE, NOTABLE_GAIN = 6, 0.95
+# RMS over the peak: where a search ends, and where one that has stalled may end.
+CLOSE_ENOUGH, FAIR = 0.007, 0.015
 # The slanted misfit leads the way, and the plain one settles the side of a drop that a row is on.
 PLAIN_WEIGHT = 0.15
 
 
-def match(
-    estimate: Estimate, record: Record, slant: Slant, known: Bundle, batch: Batch, seed: int
-) -> tuple[Estimate, int]:
-    """The estimate with the best values found, and how many rounds of runs that took."""
-    rng, (low, high) = np.random.default_rng(seed), estimate.interval
+def match(series: Series, wide: Net, batch: Batch, seed: int) -> tuple[Series, int]:
+    """The series with better estimates, and how many further bundles were trained on."""
+    estimates = []
+    for record, first in series.pairs():
+        search = _Search(record, wide.slant, batch)
+        start = identify(wide, Prior.of_study(series.study, wide.box), record, FIRST_RUNS - 1, seed)
+        search.evolve(start, np.random.default_rng(seed))
+        net = train(search.bundle(), seed, "the samples around the answer")[0]
+        local = identify(net, Prior.of_study(series.study, net.box), record, len(first.draws), seed)
+        estimates.append(search.settled(first, local))
+    return replace(series, estimates=estimates), len(estimates)
 
-    def scored(bundle: Bundle) -> tuple[Floats, Floats, Floats]:
-        values, forces = bundle.samples.matrix, bundle.runs.response["force"]
-        usable = bundle.runs.ok & ((values >= low) & (values <= high)).all(axis=1)
-        plain = _misfits(record, slant.grid, forces[usable])
-        slanted = _misfits(slant.record(record), slant.slanted_grid, slant.curves(forces[usable]))
-        return (
-            values[usable],
-            forces[usable],
-            np.column_stack([slanted + PLAIN_WEIGHT * plain, plain]),
+
+class _Search:
+    """All finished runs so far, with their slanted and their plain misfit."""
+
+    def __init__(self, record: Record, slant: Slant, batch: Batch) -> None:
+        self._record, self._slant, self._batch = record, slant, batch
+        self._study = batch.solver.study
+        self._values: Floats = np.empty((0, len(self._study.parameters)))
+        self._forces: Floats = np.empty((0, len(slant.grid)))
+        self._costs: Floats = np.empty(0)
+        self._misfits: Floats = np.empty(0)
+
+    def evolve(self, start: Estimate, rng: np.random.Generator) -> None:
+        low, high = start.interval
+        self._run(np.vstack([start.values, start.draws]))
+        best: list[float] = []
+        while len(best) < MAX_ROUNDS and len(self._costs) >= PARENTS:
+            best.append(self._costs.min())
+            stalled = len(best) > PATIENCE and best[-1] > NOTABLE_GAIN * best[-1 - PATIENCE]
+            if self._misfits.min() < (FAIR if stalled else CLOSE_ENOUGH):
+                return
+            ranks = np.argsort(self._costs)[: PARENTS_WHEN_STALLED if stalled else PARENTS]
+            self._run(_offspring(self._values[ranks], low, high, rng))
+
+    def bundle(self) -> Bundle:
+        runs = Runs({"force": self._forces}, np.zeros(len(self._forces), np.int8), {})
+        return Bundle(
+            Samples.of_study(self._study, self._values), self._batch.solver.abscissa, runs
         )
 
-    values, forces, costs = scored(known)
-    trials, history = np.vstack([estimate.values, estimate.draws[: FIRST_RUNS - 1]]), []
-    for _ in range(MAX_ROUNDS):
-        new = scored(batch.run(Samples.of_study(batch.solver.study, np.clip(trials, low, high))))
-        values, forces, costs = map(np.concatenate, zip((values, forces, costs), new, strict=True))
-        if len(values) < 3:
-            return estimate, 1  # the verification will say what is wrong
-        history.append(costs[:, 0].min())
-        stalled = len(history) > PATIENCE and history[-1] > NOTABLE_GAIN * history[-1 - PATIENCE]
-        if stalled or costs[:, 1].min() < CLOSE_ENOUGH:
-            break
-        trials = _offspring(values[np.argsort(costs[:, 0])[:PARENTS]], low, high, rng)
-    best = costs[:, 1].argmin()
-    return replace(estimate, values=values[best], force=forces[best]), len(history)
+    def settled(self, wide: Estimate, local: Estimate) -> Estimate:
+        """The local net's intervals, with its own values unless the search found a closer curve."""
+        searched, best = len(self._misfits), int(self._misfits.argmin())
+        self._run(local.values[None])
+        if (self._misfits[searched:] * NOTABLE_GAIN < max(self._misfits[best], CLOSE_ENOUGH)).any():
+            best = searched
+        values, (low, high) = self._values[best], local.interval
+        return replace(
+            local,
+            values=values,
+            interval=np.array([np.minimum(low, values), np.maximum(high, values)]),
+            # A close curve inside the priors outweighs the rough surrogate's pull to leave them.
+            at_edge=wide.at_edge & (self._misfits[best] > FAIR),
+            force=self._forces[best],
+        )
+
+    def _run(self, values: Floats) -> None:
+        runs, slant = self._batch.run(Samples.of_study(self._study, values)).runs, self._slant
+        forces = runs.response["force"][runs.ok]
+        plain = _misfits(self._record, slant.grid, forces)
+        slanted = _misfits(slant.record(self._record), slant.slanted_grid, slant.curves(forces))
+        self._values = np.vstack([self._values, values[runs.ok]])
+        self._forces = np.vstack([self._forces, forces])
+        self._costs = np.r_[self._costs, slanted + PLAIN_WEIGHT * plain]
+        self._misfits = np.r_[self._misfits, plain]
 
 
 def _misfits(record: Record, grid: Floats, curves: Floats) -> Floats:
@@ -65,7 +108,7 @@ def _misfits(record: Record, grid: Floats, curves: Floats) -> Floats:
 
 def _offspring(parents: Floats, low: Floats, high: Floats, rng: np.random.Generator) -> Floats:
     """Each is a good parent, moved by a share of the difference between two others."""
-    base = parents[(len(parents) * rng.random(RUNS) ** 2).astype(int)]
+    base = np.clip(parents[(len(parents) * rng.random(RUNS) ** 2).astype(int)], low, high)
     pairs = rng.random((RUNS, len(parents))).argsort(axis=1)[:, :2].T
     moved = base + rng.uniform(0.1, 0.9, (RUNS, 1)) * np.subtract(*parents[pairs])
     return np.clip(moved, low + 0.1 * (base - low), high + 0.1 * (base - high))

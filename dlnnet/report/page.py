@@ -26,7 +26,7 @@ def write_report(
         header=header,
         study=series.study,
         version=__version__,
-        notes=list(series.notes()),
+        notes=[*series.notes(), *verification.notes],
         results=series.results(verification.fits),
         departures=verification.departures,
         figures=[svg(series, check, i) for i in range(min(len(series.records), MAX_FIGURES))],

@@ -1,8 +1,6 @@
-"""From a study's samples to structures, after checking that its mesh suits its priors."""
+"""From a study's samples to structures that are ready to run."""
 
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple, cast
 
 import jax
@@ -10,32 +8,26 @@ import numpy as np
 
 from crackfit.arrays import AnyArray, Floats
 from crackfit.errors import InputError
-from crackfit.softening import LAWS
-from crackfit.study.distributions import Uniform
 from crackfit.study.materials import Sbeta
 from crackfit.study.reading import StudyFile
 from crackfit.study.table import Values
-from crackfit.units import GRAVITY, rounded
+from crackfit.units import GRAVITY
+from fem_solve.smeared import cell_size
 from fem_solve.smeared.concrete import Behaviour, Concrete
-from fem_solve.smeared.crack_band import MAX_REDUCTION, strongest
-from fem_solve.smeared.elements import assembly_of, elements_of, nodal_volumes
-from fem_solve.smeared.model import Model, Region, Sample
+from fem_solve.smeared.elements import Elements, assembly_of, elements_of, nodal_volumes, padded
+from fem_solve.smeared.model import Model, Sample
 from fem_solve.smeared.numbering import number_equations
 from fem_solve.smeared.path import Course
-from fem_solve.smeared.soundness import near
 from fem_solve.smeared.specimens import BUILDERS
 from fem_solve.smeared.steel import Steel
 from fem_solve.smeared.structure import Structure
 
-MAX_MATRIX_ENTRIES = 10**8
-FALLEN_PER_SIZE = 0.1
+# A specimen has fallen once a node has moved this share of its size, plus so many `until`s.
+FALLEN_PER_SIZE, FALLEN_PER_UNTIL = 0.1, 20
 _UNBREAKABLE = 1e12  # the strength that keeps concrete elastic
-_PRIOR_TAIL = 0.025  # beyond the corners of a prior that has no bounds
 
 
 class Case(NamedTuple):
-    """One sample, ready to run."""
-
     model: Model
     structure: Structure
     course: Course
@@ -46,74 +38,66 @@ class _Body(NamedTuple):
     """What does not depend on the study's concrete and steel."""
 
     model: Model
-    structure: Structure
-    weight: Floats  # (equation), for each kg/m3
+    elements: Elements
     widest_bands: Floats
+    dead_load: Floats
+    weight: Floats  # for each kg/m3
+    push: Floats
+    gauges: Floats
 
 
 class Analysis:
+    """Making one refuses a mesh that does not suit the study."""
+
     def __init__(self, source: StudyFile, device: jax.Device) -> None:
         self.study, self._device = source.study, device
-        self.material = cast(Sbeta, self.study.material)
         self.gauges = sorted(self.study.gauge_names, key=lambda name: name != self.study.response.x)
-        corners = list(self._brittle_corners())
-        law = self.material.softening
-        widest = min((_strength_at_1_mm(corner, law) / corner["ft"]) ** 2 for corner in corners)
-        self._builder = BUILDERS[self.study.specimen.type](source, widest)
-        self._shaping = [
-            name for name in self._builder.means if name.split(".")[0] != "steel" and "." in name
-        ]
+        corners, law = cell_size.brittle_corners(self.study), self.study.material.softening
+        widest = cell_size.widest_band(corners[0], law)
+        self._builder = builder = BUILDERS[self.study.specimen.type](source, widest)
+        self._shaping = [n for n in builder.means if "." in n and not n.startswith("steel.")]
         self._body = lru_cache(4)(self._build_body)
         try:
-            self._number(self._builder.build(self._builder.means))
-            for corner in corners:
-                self._refuse_large_cells(corner)
+            model = builder.build(builder.means)
+            self.numbering = number_equations(model)
+            self._assembly = self._on_device(assembly_of(model, self.numbering))
+            for case in (self.case(corner, law) for corner in corners):
+                concrete, fix = case.structure.concrete, builder.finer_mesh
+                cell_size.refuse_large_cells(model, concrete, case.ft_reductions, fix)
         except InputError as error:
             raise InputError(f"{source.name}: {error}") from error
 
     def behaviour(self, law: str | None = None) -> Behaviour:
+        material = cast(Sbeta, self.study.material)
         return Behaviour(
-            law or self.material.softening, self.material.cracks == "fixed", not self.study.steel
+            law or material.softening, material.cracks == "fixed", not self.study.steel
         )
 
     def case(self, sample: Sample, law: str) -> Case:
         body = self._body(tuple(sample[name] for name in self._shaping))
-        model = body.model
-        rows = [_concrete_of(region, sample) for region in model.regions]
-        # A bar's cell holds no concrete, and must not crack.
-        in_bars = np.tile(
-            _concrete_of(Region(model.cells, 0, is_elastic=True), sample), (len(model.segments), 1)
-        )
-        concrete = Concrete(*np.vstack([model.of_cells(rows), in_bars]).T[:, None])
-        allowed = strongest(concrete.E, concrete.GF, body.widest_bands, LAWS[law].initial_slope)
-        reductions = np.maximum(1 - allowed / concrete.ft, 0)[0, : len(model.cells)]
-
-        steel = self.study.steel
-        layers = (
-            [steel.points(cast(Values, sample), name) for name in steel.prefixes] if steel else []
-        )
-        structure = body.structure._replace(
-            concrete=concrete,
-            steel=Steel(*np.reshape(layers, (-1, 4)).T[..., None, None]),
-            dead_load=body.structure.dead_load + sample["density"] * body.weight,
+        model, concrete = body.model, _concrete_of(body.model, sample)
+        structure = Structure(
+            self._assembly,
+            body.elements,
+            concrete,
+            self._steel_of(sample),
+            body.dead_load + sample["density"] * body.weight,
+            body.push,
+            body.gauges,
         )
         until = self.study.response.until.mean
-        fallen = FALLEN_PER_SIZE * np.ptp(model.nodes, axis=0).max() + 5 * until
+        fallen = (
+            FALLEN_PER_SIZE * float(np.ptp(model.nodes, axis=0).max()) + FALLEN_PER_UNTIL * until
+        )
+        reductions = cell_size.ft_reductions(concrete, body.widest_bands, law)[: len(model.cells)]
         return Case(
-            model,
-            structure,
-            Course(until, float(fallen), float(self.study.mesh.refine)),
-            reductions,
+            model, structure, Course(until, fallen, float(self.study.mesh.refine)), reductions
         )
 
-    def _number(self, model: Model) -> None:
-        self.numbering = numbering = number_equations(model)
-        if numbering.size * numbering.width > MAX_MATRIX_ENTRIES:
-            raise InputError(
-                f"the mesh gives {numbering.size:,} equations in a band {numbering.width:,} wide, "
-                f"over the limit of {MAX_MATRIX_ENTRIES:,} entries; use a coarser mesh"
-            )
-        self._assembly = self._on_device(assembly_of(model, numbering))
+    def _steel_of(self, sample: Sample) -> Steel:
+        steel = self.study.steel
+        layers = [steel.points(cast(Values, sample), n) for n in steel.prefixes] if steel else []
+        return Steel(*np.reshape(layers, (-1, len(Steel._fields))).T[..., None, None])
 
     def _build_body(self, shaping: tuple[float, ...]) -> _Body:
         model = self._builder.build(dict(zip(self._shaping, shaping, strict=True)))
@@ -122,61 +106,30 @@ class Analysis:
         if model.reaction is not None:
             weight -= weight.sum() * model.reaction
         reduced = self.numbering.reduced
-        structure = Structure(
-            self._assembly,
+        return _Body(
+            model,
             self._on_device(elements),
-            Concrete(*[None] * len(Concrete._fields)),
-            Steel(*[None] * len(Steel._fields)),
+            elements.shape.widest(),
             reduced(0 * weight if model.dead_load is None else model.dead_load),
+            reduced(weight),
             reduced(model.push),
             np.array([reduced(model.gauges[name]) for name in self.gauges]),
         )
-        return _Body(model, structure, reduced(weight), elements.shape.widest())
 
     def _on_device(self, arrays: AnyArray) -> AnyArray:
         with jax.enable_x64(True):
             return jax.device_put(arrays, self._device)
 
-    def _brittle_corners(self) -> Iterator[Sample]:
-        """The mean specimen, with each extreme of the concrete's priors."""
-        ends = {}
-        for name, parameter in self.study.parameters.items():
-            if name in ("E", "ft", "GF", "fcu") and parameter.prior:
-                tail = 0.0 if isinstance(parameter.prior, Uniform) else _PRIOR_TAIL
-                extremes = parameter.prior.quantile(np.array([tail, 1 - tail]))
-                ends[name] = np.clip(extremes, parameter.limits.low, parameter.limits.high)
-        rows = np.array(list(product(*ends.values())))
-        return samples_of(self.study.values(dict(zip(ends, rows.T, strict=True))))
 
-    def _refuse_large_cells(self, corner: Sample) -> None:
-        case = self.case(corner, self.material.softening)
-        worst = case.ft_reductions.argmax()
-        if (reduction := case.ft_reductions[worst]) > MAX_REDUCTION:
-            where = near(case.model.nodes[case.model.cells[worst]])
-            modulus, ft, _, energy = (case.structure.concrete[i][0, worst] for i in (0, 2, 3, 4))
-            shrink = ((1 - reduction) / (1 - MAX_REDUCTION)) ** 2
-            raise InputError(
-                f"the cell {where} is too large for E = {rounded(modulus)} MPa, ft = {rounded(ft)} "
-                f"MPa and GF = {rounded(1000 * energy)} N/m: keeping GF would lower ft by "
-                f"{reduction:.0%}, and the limit is {MAX_REDUCTION:.0%}; it must shrink to "
-                f"{int(100 * shrink)}% of its size, so {self._builder.finer_mesh}, or "
-                "narrow the priors"
-            )
+def _concrete_of(model: Model, sample: Sample) -> Concrete:
+    def row(own: Sample, is_elastic: bool) -> Concrete:
+        given = {"shear_retention": 0.0, **sample, **own}
+        c = Concrete(*(given[name] for name in Concrete._fields))
+        if not is_elastic:
+            return c._replace(GF=c.GF / 1000)
+        strength = _UNBREAKABLE
+        return c._replace(ft=strength, fc=strength, GF=strength**3, eps_c=2 * strength / c.E)
 
-
-def samples_of(values: Values) -> Iterator[Sample]:
-    for row in zip(*(column.tolist() for column in values.values()), strict=True):
-        yield dict(zip(values, row, strict=True))
-
-
-def _strength_at_1_mm(sample: Sample, law: str) -> float:
-    return float(strongest(sample["E"], sample["GF"] / 1000, np.ones(()), LAWS[law].initial_slope))
-
-
-def _concrete_of(region: Region, sample: Sample) -> Concrete:
-    given = {"shear_retention": 0.0, **sample, **region.own}
-    concrete = Concrete(*(given[name] for name in Concrete._fields))
-    if not region.is_elastic:
-        return concrete._replace(GF=concrete.GF / 1000)
-    strain = 2 * _UNBREAKABLE / concrete.E
-    return concrete._replace(ft=_UNBREAKABLE, fc=_UNBREAKABLE, GF=_UNBREAKABLE**3, eps_c=strain)
+    of_cells = model.of_cells(row(region.own, region.is_elastic) for region in model.regions)
+    of_bars = np.tile(row({}, is_elastic=True), (len(model.segments), 1))
+    return Concrete(*padded(np.vstack([of_cells, of_bars]).T[:, None]))

@@ -12,12 +12,17 @@ from jax import Array, lax
 
 from crackfit.arrays import Ints
 
-RIGHT_SIDES = 2
+RIGHT_SIDES, VECTOR = 2, 8
 
 _at = partial(lax.dynamic_index_in_dim, axis=0, keepdims=False, allow_negative_indices=False)
 _set_at = partial(lax.dynamic_update_index_in_dim, axis=0, allow_negative_indices=False)
 _pair = partial(lax.dynamic_slice_in_dim, slice_size=2, allow_negative_indices=False)
 _set_pair = partial(lax.dynamic_update_slice_in_dim, allow_negative_indices=False)
+
+
+def padded_width(least: int) -> int:
+    """With its right-hand sides a column fills whole vectors, which is faster than a narrow one."""
+    return least + -(least + RIGHT_SIDES) % VECTOR
 
 
 def place(row: Ints, column: Ints, width: int) -> Ints:

@@ -4,6 +4,7 @@ Points are (gauss, cell). An array for both axes has them in front, and `[::-1]`
 the other's value. Strains and stresses are (xx, yy, xy), with the engineering shear strain.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
@@ -83,7 +84,11 @@ class _Branch(NamedTuple):
 
 
 def respond(
-    strain: Array, old: History, concrete: Concrete, shape: CellShape, behaviour: Behaviour
+    strain: Sequence[Array],
+    old: History,
+    concrete: Concrete,
+    shape: CellShape,
+    behaviour: Behaviour,
 ) -> Response:
     c = Concrete(*(value[None] for value in concrete))
     difference, gamma = strain[0] - strain[1], strain[2]

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crackfit.arrays import AnyArray, Floats
+from crackfit.arrays import AnyArray, Floats, Ints
 from fem_solve.smeared import banded
 from fem_solve.smeared.crack_band import CellShape
 from fem_solve.smeared.model import Model
 from fem_solve.smeared.numbering import Numbering, element_nodes
 
 GAUSS_POINTS = 4
+BLOCKS = ((0, 0), (0, 1), (1, 1))  # of an element's matrix, between motions along x and y
+VECTOR = 16  # elements; a loop's remainder would run one element at a time
 _CORNERS = np.array([[-1.0, 1, 1, -1], [-1, -1, 1, 1]])
 _FACTORS = (1 + _CORNERS[:, :, None] * _CORNERS[:, None] / np.sqrt(3)) / 2  # (axis, gauss, node)
 _VALUES, _SLOPES = _FACTORS.prod(axis=0), _CORNERS[:, None] / 2 * _FACTORS[::-1]
@@ -23,29 +25,44 @@ _VALUES, _SLOPES = _FACTORS.prod(axis=0), _CORNERS[:, None] / 2 * _FACTORS[::-1]
 class Assembly(NamedTuple):
     """Where the elements' entries go. It is the same for all samples."""
 
-    equations: AnyArray  # (8, element)
-    places: AnyArray  # (8, 8, element), in the flattened matrix or just past it
+    equations: AnyArray  # (motion, node, element)
+    places: list[AnyArray]  # of each block's entries, in the flattened matrix or just past it
     blank: AnyArray  # the matrix, with 1 on the diagonal of a spare equation
 
 
 class Elements(NamedTuple):
-    strains: AnyArray  # (3, gauss, 8, element), of each nodal displacement
+    gradients: AnyArray  # (motion, axis, gauss, node, element): along each axis, of each motion
     concrete_volume: AnyArray  # (gauss, element)
     steel_volume: AnyArray  # (layer, gauss, element)
     steel_axes: AnyArray  # (3, layer, 1, element), which project a strain on the bars
     shape: CellShape
 
 
+def padded(array: AnyArray, value: int | None = None) -> AnyArray:
+    """With further elements, which have this value or repeat the last."""
+    count = array.shape[-1]
+    longer = array[..., np.minimum(np.arange(count + -count % VECTOR), count - 1)]
+    if value is not None:
+        longer[..., count:] = value
+    return np.ascontiguousarray(longer)
+
+
 def assembly_of(model: Model, numbering: Numbering) -> Assembly:
-    count, width = numbering.size, numbering.width
-    equations = numbering.equations[element_nodes(model)].reshape(-1, 8).T
-    rows, columns = equations[:, None], equations[None]
-    blank = np.zeros((count, width + banded.RIGHT_SIDES))
-    places = banded.place(rows, columns, width)
-    places = np.where((columns <= rows) & (rows < count), places, blank.size)
-    spare = np.setdiff1d(np.arange(count), equations)
+    size, width = numbering.size, numbering.width
+    equations = padded(numbering.equations[element_nodes(model)].T, size)
+    blank = np.zeros((size, width + banded.RIGHT_SIDES))
+    spare = np.setdiff1d(np.arange(size), equations)
     blank.flat[banded.place(spare, spare, width)] = 1
-    return Assembly(equations.astype(np.int32), places.astype(np.int32), blank)
+
+    def places(first: int, second: int) -> Ints:
+        rows, columns = equations[first][:, None], equations[second][None]
+        if first != second:  # this block stands for its transpose too
+            rows, columns = np.maximum(rows, columns), np.minimum(rows, columns)
+        inside = (columns <= rows) & (rows < size)
+        return np.where(inside, banded.place(rows, columns, width), blank.size)
+
+    flat = [places(*block).astype(np.int32).reshape(-1, 1) for block in BLOCKS]
+    return Assembly(equations.astype(np.int32), flat, blank)
 
 
 def elements_of(model: Model, numbering: Numbering, has_steel: bool) -> Elements:
@@ -54,10 +71,7 @@ def elements_of(model: Model, numbering: Numbering, has_steel: bool) -> Elements
     span = np.diff(model.nodes[model.segments], axis=1)[:, 0].T
     along_bar = np.array([-1.0, 1, 0, 0])[:, None] * (span / (span**2).sum(axis=0))[:, None, None]
     gradients = np.concatenate([gradients, np.repeat(along_bar, GAUSS_POINTS, axis=1)], axis=-1)
-    strains = np.zeros((3, GAUSS_POINTS, 4, 2, len(nodes)))
-    strains[0, :, :, 0] = strains[2, :, :, 1] = gradients[0]
-    strains[1, :, :, 1] = strains[2, :, :, 0] = gradients[1]
-    strains *= numbering.signs[nodes].transpose(1, 2, 0)
+    gradients = gradients * numbering.signs[nodes].T[:, None, None]
 
     areas = np.repeat([b.area for b in model.bars], [len(b.segments) for b in model.bars])
     in_bars = np.zeros((2, GAUSS_POINTS, bars))
@@ -69,11 +83,11 @@ def elements_of(model: Model, numbering: Numbering, has_steel: bool) -> Elements
     layers = slice(2 if has_steel else 0)
     any_square = np.broadcast_to(_CORNERS.T, (bars, 4, 2))
     return Elements(
-        strains.reshape(3, GAUSS_POINTS, 8, -1),
-        np.pad(volume, [(0, 0), (0, bars)]),
-        np.concatenate([ratios * volume, in_bars], axis=-1)[layers],
-        axes[:, layers],
-        CellShape.of(np.concatenate([model.nodes[model.cells], any_square])),
+        padded(gradients, 0),
+        padded(np.pad(volume, [(0, 0), (0, bars)]), 0),
+        padded(np.concatenate([ratios * volume, in_bars], axis=-1)[layers], 0),
+        padded(axes[:, layers]),
+        CellShape.of(padded(np.concatenate([model.nodes[model.cells], any_square]).T).T),
     )
 
 

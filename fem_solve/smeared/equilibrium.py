@@ -16,7 +16,7 @@ from fem_solve.smeared.structure import History, Response, Structure, iteration_
 
 TOLERANCE = 1e-3  # of the unbalanced forces over the largest load so far, both as 2-norms
 ITERATIONS_PER_ROUND = 40
-SOFTENING_SHARE, ITERATIONS_WITH_SOFTENING = 0.5, 12
+SOFTENING_SHARE, ITERATIONS_WITH_SOFTENING = 0.6, 12
 # A search ends where the energy's slope is below this share of its first.
 SLOPE_SHARE, MAX_SEARCHES, MAX_GROWTH, MAX_LENGTH = 0.6, 4, 4.0, 30.0
 

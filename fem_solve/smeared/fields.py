@@ -11,8 +11,8 @@ from jax import Array
 
 from crackfit.arrays import Floats, Ints, Mask
 from fem_solve.smeared import path
-from fem_solve.smeared.analysis import samples_of
 from fem_solve.smeared.concrete import Behaviour
+from fem_solve.smeared.model import samples_of
 from fem_solve.smeared.solver import SmearedSolver
 from fem_solve.smeared.structure import Structure, respond
 
@@ -72,7 +72,7 @@ class Playback:
             max(float(so_far.last.force), 0),
             self.with_image(moved),
             cells,
-            averages.get("horizontal_steel_MPa", np.empty(0))[count:],
+            averages.get("horizontal_steel_MPa", np.empty(0))[count:][: len(self.model.segments)],
         )
 
     def with_image(self, vectors: Floats) -> Floats:

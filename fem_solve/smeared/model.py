@@ -1,6 +1,6 @@
 """One sample's structure: what a specimen builds and the solver takes. Units are N and mm."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -8,8 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from crackfit.arrays import Floats, Ints, Mask
+from crackfit.study.table import Values
 
 Sample = Mapping[str, float]  # all numbers of a study, under their paths
+
+
+def samples_of(values: Values) -> Iterator[Sample]:
+    for row in zip(*(column.tolist() for column in values.values()), strict=True):
+        yield dict(zip(values, row, strict=True))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from crackfit.arrays import Floats, Ints
+from crackfit.errors import InputError
+from fem_solve.smeared.banded import padded_width
 from fem_solve.smeared.model import Model
+
+MAX_WIDTH = 1000
 
 
 class Numbering(NamedTuple):
@@ -49,10 +53,16 @@ def number_equations(model: Model) -> Numbering:
         equations[unknowns] = np.arange(len(unknowns))
         used = equations[leaders[elements]].reshape(len(elements), -1)
         reach = np.where(used < count, used, 0).max(axis=1) // 2 - used.min(axis=1) // 2
-        width = 2 * max(int(reach.max()), 1) + 2
+        width = padded_width(2 * int(reach.max()) + 2)
         return Numbering(equations[leaders], signs * free[leaders], count, width)
 
-    return min(map(numbered, _node_orders(model.nodes, elements)), key=lambda n: n.width)
+    best = min(map(numbered, _node_orders(model.nodes, elements)), key=lambda n: n.width)
+    if best.width > MAX_WIDTH:
+        raise InputError(
+            f"the mesh gives a band {best.width:,} equations wide, and the limit is {MAX_WIDTH:,}; "
+            "use a coarser mesh"
+        )
+    return best
 
 
 def _node_orders(nodes: Floats, elements: Ints) -> Iterator[Ints]:

@@ -11,9 +11,10 @@ from crackfit.runs import Runs, Status
 from crackfit.study.reading import StudyFile
 from crackfit.study.table import Values
 from fem_solve.smeared import path
-from fem_solve.smeared.analysis import Analysis, Case, samples_of
+from fem_solve.smeared.analysis import Analysis, Case
 from fem_solve.smeared.concrete import Behaviour
 from fem_solve.smeared.crack_band import MAX_REDUCTION
+from fem_solve.smeared.model import samples_of
 from fem_solve.smeared.path import Course, Outcome, Result
 from fem_solve.smeared.structure import Structure
 from fem_solve.solver import Solver

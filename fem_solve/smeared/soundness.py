@@ -1,10 +1,10 @@
-"""Refusing a model that could move without resistance, or that nothing would load."""
+"""Refusing a mesh that could move without resistance."""
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from crackfit.arrays import Floats, Ints
+from crackfit.arrays import Floats, Ints, Mask
 from crackfit.errors import InputError
 from crackfit.units import rounded
 
@@ -18,7 +18,7 @@ def sides_of(cells: Ints) -> Ints:
     return np.stack([cells, np.roll(cells, -1, axis=1)], axis=-1)
 
 
-def refuse_unsupported(nodes: Floats, cells: Ints, fixed: np.ndarray) -> None:
+def refuse_unsupported(nodes: Floats, cells: Ints, fixed: Mask) -> None:
     """Each part whose cells are joined by their sides needs supports of its own."""
     sides = np.sort(sides_of(cells).reshape(-1, 2), axis=1)
     real = sides[:, 0] != sides[:, 1]

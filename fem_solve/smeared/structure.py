@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from itertools import product
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -9,9 +10,10 @@ from jax import Array, lax
 
 from crackfit.arrays import AnyArray
 from fem_solve.smeared import concrete, steel
-from fem_solve.smeared.elements import GAUSS_POINTS, Assembly, Elements
+from fem_solve.smeared.elements import BLOCKS, GAUSS_POINTS, Assembly, Elements
 
-_TERMS = [(component, point) for component in range(3) for point in range(GAUSS_POINTS)]
+_COMPONENT = ((0, 2), (2, 1))  # of strain, that each motion's gradient along each axis adds to
+_TERMS = list(product(range(2), range(GAUSS_POINTS)))
 
 
 class Structure(NamedTuple):
@@ -48,9 +50,16 @@ def respond(
     displacements: Array, old: History, structure: Structure, behaviour: concrete.Behaviour
 ) -> Response:
     elements, equations = structure.elements, structure.assembly.equations
-    # A held node's equation lies past the end, and its strains are zero.
+    # A held node's equation lies past the end, and its gradients are zero.
     nodal = lax.optimization_barrier(jnp.take(displacements, equations, mode="clip"))
-    strain = _summed(elements.strains[:, :, i] * nodal[i][None, None] for i in range(8))
+    strain = [
+        _summed(
+            elements.gradients[motion, axis, :, node] * nodal[motion, node][None]
+            for motion, axis, node in product(range(2), range(2), range(4))
+            if _COMPONENT[motion][axis] == component
+        )
+        for component in range(3)
+    ]
 
     solid = concrete.respond(strain, old.concrete, structure.concrete, elements.shape, behaviour)
     along_bars = _summed(elements.steel_axes[i] * strain[i][None] for i in range(3))
@@ -60,8 +69,14 @@ def respond(
         weighted += elements.steel_axes[:, layer] * force[None]
 
     weighted = lax.optimization_barrier(weighted)
-    nodal = _summed(elements.strains[i, g] * weighted[i, g][None] for i, g in _TERMS)
-    return Response(_added(jnp.zeros_like(displacements), equations, nodal), solid, bars)
+    forces = jnp.zeros_like(displacements)
+    for motion, gradients in enumerate(elements.gradients):
+        on_nodes = _summed(
+            gradients[axis, point] * weighted[_COMPONENT[motion][axis], point][None]
+            for axis, point in _TERMS
+        )
+        forces = _added(forces, equations[motion].reshape(-1, 1), on_nodes)
+    return Response(forces, solid, bars)
 
 
 def iteration_matrix(response: Response, structure: Structure, softening_share: Array) -> Array:
@@ -73,9 +88,21 @@ def iteration_matrix(response: Response, structure: Structure, softening_share: 
         moduli += axis[:, None] * axis[None] * stiffness[None, None]
 
     moduli = lax.optimization_barrier(moduli)
-    stresses = _summed(moduli[:, i, :, None] * elements.strains[i][None] for i in range(3))
-    matrices = _summed(elements.strains[i, g, :, None] * stresses[i, g, None] for i, g in _TERMS)
-    return _added(assembly.blank, assembly.places, matrices)
+    matrix = assembly.blank.ravel()
+    for (row, column), places in zip(BLOCKS, assembly.places, strict=True):
+        stresses = [
+            _summed(
+                moduli[component, other, :, None] * elements.gradients[column, axis]
+                for axis, other in enumerate(_COMPONENT[column])
+            )
+            for component in _COMPONENT[row]
+        ]
+        block = _summed(
+            elements.gradients[row, axis, point, :, None] * stresses[axis][point][None]
+            for axis, point in _TERMS
+        )
+        matrix = _added(matrix, places, block)
+    return matrix.reshape(assembly.blank.shape)
 
 
 def _summed(terms: Iterable[Array]) -> Array:
@@ -84,7 +111,7 @@ def _summed(terms: Iterable[Array]) -> Array:
     return lax.optimization_barrier(reduce(jnp.add, terms))
 
 
-def _added(blank: Array, places: Array, values: Array) -> Array:
+def _added(total: Array, places: Array, values: Array) -> Array:
     """What belongs to a held node lands past the end, and is dropped."""
-    total = blank.ravel().at[places].add(values, mode="drop", wrap_negative_indices=False)
-    return total.reshape(blank.shape)
+    entries = lax.ScatterDimensionNumbers((), (0,), (0,))
+    return lax.scatter_add(total, places, values.ravel(), entries, mode="drop")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from crackfit.study.reading import StudyFile
-from fem_solve.smeared.model import Model, Sample
+from fem_solve.smeared.model import Model, Sample, samples_of
 
 RIGHT, UP, DOWN = (1.0, 0.0), (0.0, 1.0), (0.0, -1.0)
 
@@ -16,7 +16,7 @@ class Builder(ABC):
     def __init__(self, source: StudyFile, widest_band: float) -> None:
         """No band should be wider than `widest_band`, where the study leaves the mesh to us."""
         self.source, self.study = source, source.study
-        self.means = {name: float(column[0]) for name, column in self.study.values({}).items()}
+        (self.means,) = samples_of(self.study.values({}))
         self.widest_band = widest_band
 
     @abstractmethod
