@@ -37,7 +37,8 @@ class Findings:
 
     def equilibrium(self) -> Iterator[str]:
         if self.runs and "residual" in self.largest:
-            yield f"largest residual: {100 * self.largest['residual']:.4f}% of the applied load"
+            percent = int(1e6 * self.largest["residual"]) / 1e4  # never rounded up to the tolerance
+            yield f"largest residual: {percent:.4f}% of the applied load"
 
     def cautions(self) -> Iterator[str]:
         if self.affected["ft_reduction"]:

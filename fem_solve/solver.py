@@ -15,6 +15,7 @@ class Solver(ABC):
     """Safe to call from several threads. A sample's result never depends on the other samples."""
 
     lanes: int  # samples per call of the compiled code
+    chunk: int = 2**20  # the most samples for one call of `solve`, so that a batch stays responsive
     diagnostics: tuple[str, ...] = ()
 
     def __init__(self, source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> None:

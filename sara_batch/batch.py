@@ -45,7 +45,7 @@ class Batch:
     def _chunks(self, samples: Samples) -> Iterator[Runs]:
         """The runs in the samples' order. Threads share one compilation, and JAX frees the GIL."""
         lanes, points = self.solver.lanes, len(self.solver.abscissa.values)
-        size = min(len(samples) // (4 * self.jobs), MAX_CHUNK_VALUES // points)
+        size = min(len(samples) // (4 * self.jobs), MAX_CHUNK_VALUES // points, self.solver.chunk)
         size = max(size // lanes, 1) * lanes
         waiting: deque[Future[Runs]] = deque()
         pool = ThreadPoolExecutor(self.jobs)

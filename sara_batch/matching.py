@@ -111,4 +111,6 @@ def _offspring(parents: Floats, low: Floats, high: Floats, rng: np.random.Genera
     base = np.clip(parents[(len(parents) * rng.random(RUNS) ** 2).astype(int)], low, high)
     pairs = rng.random((RUNS, len(parents))).argsort(axis=1)[:, :2].T
     moved = base + rng.uniform(0.1, 0.9, (RUNS, 1)) * np.subtract(*parents[pairs])
-    return np.clip(moved, low + 0.1 * (base - low), high + 0.1 * (base - high))
+    # One that leaves the range lands inside it, so that none pile up at its ends.
+    bounded = np.clip(moved, low, high)
+    return np.where(moved == bounded, moved, base + rng.random(base.shape) * (bounded - base))

@@ -44,7 +44,9 @@ class Block:
         x, y = np.meshgrid(np.linspace(0, length, columns + 1), np.linspace(0, height, rows + 1))
         self.nodes = np.c_[x.ravel(), y.ravel()]
         self.ids = ids = np.arange(x.size).reshape(x.shape)
-        quads = np.stack([ids[:-1, :-1], ids[:-1, 1:], ids[1:, 1:], ids[1:, :-1]], -1).reshape(-1, 4)
+        quads = np.stack([ids[:-1, :-1], ids[:-1, 1:], ids[1:, 1:], ids[1:, :-1]], -1).reshape(
+            -1, 4
+        )
         self.cells = np.r_[quads[:, :3], quads[:, [0, 2, 3]]] if triangles else quads
         self.lines = np.c_[ids[rows // 2, :-1], ids[rows // 2, 1:]]  # along the middle
         column = np.arange(len(self.cells)) % columns

@@ -22,8 +22,8 @@ from fem_solve.smeared.specimens import BUILDERS
 from fem_solve.smeared.steel import Steel
 from fem_solve.smeared.structure import Structure
 
-# A specimen has fallen once a node has moved this share of its size, plus so many `until`s.
-FALLEN_PER_SIZE, FALLEN_PER_UNTIL = 0.1, 20
+# A specimen has fallen once its dead load sags by this share of its size plus so many `until`s.
+FALLEN_PER_SIZE, FALLEN_PER_UNTIL = 0.05, 5
 _UNBREAKABLE = 1e12  # the strength that keeps concrete elastic
 
 

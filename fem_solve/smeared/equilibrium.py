@@ -30,7 +30,11 @@ class Aim(NamedTuple):
     # The search is given up at any of these.
     max_rounds: Array
     least_force: Array
-    max_displacement: Array
+    max_sag: Array
+
+    def has_fallen(self, displacements: Array) -> Array:
+        """Judged by the dead load as a whole, so that a loose chip does not count."""
+        return self.dead_load @ displacements > self.max_sag * jnp.abs(self.dead_load).sum()
 
 
 class Equilibrium(NamedTuple):
@@ -89,7 +93,7 @@ def find_equilibrium(
 
     def goes_on(state: tuple[Equilibrium, Array]) -> Array:
         found, rounds = state
-        in_place = jnp.abs(found.displacements).max() <= aim.max_displacement
+        in_place = ~aim.has_fallen(found.displacements)
         return (rounds == 0) | (
             (found.residual >= TOLERANCE) & (rounds < aim.max_rounds) & in_place
         )
@@ -125,9 +129,7 @@ def _round(
         searching = (line.first_slope > 0) & (line.searches < MAX_SEARCHES)
         searching &= too_short | (slope < -SLOPE_SHARE)
         hopeless = (iterations >= 2) & (force < aim.least_force)
-        hopeless |= (iterations >= ITERATIONS_PER_ROUND) | (
-            jnp.abs(at).max() > aim.max_displacement
-        )
+        hopeless |= (iterations >= ITERATIONS_PER_ROUND) | aim.has_fallen(at)
         ended = ~(residual >= TOLERANCE) | (hopeless & ~searching)  # also where it is NaN
 
         def turned() -> _Line:

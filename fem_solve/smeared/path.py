@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 
 from crackfit.arrays import AnyArray
 from fem_solve.smeared.concrete import Behaviour
-from fem_solve.smeared.equilibrium import Aim, Equilibrium, find_equilibrium
-from fem_solve.smeared.structure import History, Structure
+from fem_solve.smeared.equilibrium import TOLERANCE, Aim, Equilibrium, find_equilibrium
+from fem_solve.smeared.structure import History, Structure, least_deformation
 
 MAX_ATTEMPTS = 3000
 ROUNDS_AT_LEAST_STEP = 25
@@ -21,6 +22,7 @@ LEAST_DEAD_STEP, CUT, GROWTH, GROWTH_WHILE_STRAIGHT = 1 / 256, 0.35, 2.0, 4.0
 # How far the force may fall short of its forecast, over the peak: as a rule, at most, and at
 # most in the step that passes the peak.
 BEND, MAX_BEND, MAX_BEND_AT_PEAK = 0.01, 0.04, 0.01
+NUDGE, NUDGED_ABOVE = 0.4, 0.9
 MAX_MOVE = 0.2  # in one iteration, of the gauge's last reading
 
 
@@ -34,7 +36,7 @@ class Outcome(IntEnum):
 
 class Course(NamedTuple):
     until: AnyArray
-    fallen: AnyArray  # a displacement that only a collapse under the dead load gives
+    fallen: AnyArray  # a sag of the dead load that only a collapse gives
     fineness: AnyArray  # divides the steps
 
 
@@ -98,6 +100,20 @@ def advance(
     )
 
 
+def _nudged_rate(path: Path, structure: Structure) -> Array:
+    """Just past the peak, each node's guess is put off by a share of its cells' deformation.
+
+    Under a uniform stress all cells could soften together. That state is in equilibrium but
+    unstable, and would take many times the fracture energy."""
+    past_peak = (path.force_rate <= 0) & (path.last.force > NUDGED_ABOVE * path.peak)
+    shares = np.random.default_rng(0).uniform(-NUDGE, NUDGE, len(path.rate))
+    return lax.cond(
+        past_peak,
+        lambda: path.rate + shares * least_deformation(path.rate, structure),
+        lambda: path.rate,
+    )
+
+
 def _attempt(path: Path, structure: Structure, course: Course, behaviour: Behaviour) -> Path:
     last, pushed = path.last, path.position >= 0
     least = jnp.maximum(LEAST_STEP, LEAST_STEP_SO_FAR * path.position) / course.fineness
@@ -106,10 +122,9 @@ def _attempt(path: Path, structure: Structure, course: Course, behaviour: Behavi
     step = position - path.position
     may_cut, has_forecast = step > 1.01 * least, path.rows > 1
     forecast = last.force + step * path.force_rate
-    at_peak = (last.force >= path.peak) & (path.force_rate > 0)
-    too_low = forecast - MAX_BEND / course.fineness * path.peak
-    past_peak = jnp.minimum(last.force, forecast - MAX_BEND_AT_PEAK / course.fineness * path.peak)
-    too_low = jnp.where(at_peak, jnp.maximum(too_low, past_peak), too_low)
+    # Beside a large dead load, a small force is lost in the tolerance.
+    noise = 2 * TOLERANCE * last.load / jnp.linalg.norm(structure.push)
+    scale = jnp.maximum(path.peak, noise / MAX_BEND) / course.fineness
 
     aim = Aim(
         dead_load=jnp.minimum(position + 1, 1) * structure.dead_load,
@@ -118,47 +133,58 @@ def _attempt(path: Path, structure: Structure, course: Course, behaviour: Behavi
         largest_load=last.load,
         max_move=jnp.where(pushed, MAX_MOVE * course.until, course.fallen),
         max_rounds=jnp.where(may_cut, 1, ROUNDS_AT_LEAST_STEP),
-        least_force=jnp.where(may_cut & has_forecast, too_low, -jnp.inf),
-        max_displacement=course.fallen,
+        least_force=jnp.where(
+            may_cut & has_forecast, _least_force(path, forecast, scale), -jnp.inf
+        ),
+        max_sag=course.fallen,
     )
-    guess = last.displacements + step * path.rate
+    guess = last.displacements + step * _nudged_rate(path, structure)
     found = find_equilibrium(guess, last.history, aim, structure, behaviour)
 
-    peak = jnp.maximum(path.peak, found.force)
-    bend = jnp.where(has_forecast, jnp.abs(found.force - forecast) / peak, 0) * course.fineness
-    fell = jnp.abs(found.displacements).max() > course.fallen
+    scale = jnp.maximum(scale, found.force / course.fineness)
+    bend = jnp.where(has_forecast, jnp.abs(found.force - forecast) / scale, 0)
+    fell = aim.has_fallen(found.displacements)
     accepted = found.is_found & ~fell & (found.force >= aim.least_force)
     accepted &= ~may_cut | (bend < MAX_BEND)
     growth = jnp.where(bend < BEND / 100, GROWTH_WHILE_STRAIGHT, GROWTH)
     following = step * jnp.clip(jnp.sqrt(BEND / bend), 0.5, growth)
     following = jnp.clip(following, least, LARGEST_STEP / course.fineness)
-    # Nothing carries over a sudden drop, or into the push.
-    keeps_rates = pushed & (bend < MAX_BEND)
-    reading = jnp.append(found.force, structure.gauges @ found.displacements)
-    moved = path._replace(
-        position=position,
-        step=jnp.where(pushed, following, jnp.where(position < 0, step, FIRST_STEP)),
-        last=found,
-        rate=jnp.where(keeps_rates, (found.displacements - last.displacements) / step, path.rate),
-        force_rate=jnp.where(keeps_rates, (found.force - last.force) / step, 0),
-        peak=peak,
-        rows=path.rows + (position >= 0),
-        residual=jnp.maximum(path.residual, found.residual),
-    )
+    following = jnp.where(pushed, following, jnp.where(position < 0, step, FIRST_STEP))
+    moved = _moved(path, found, position, pushed & (bend < MAX_BEND))._replace(step=following)
     cut = path._replace(step=jnp.maximum(CUT * step, least))
-    outcome = jnp.select(
-        [
-            accepted & pushed & ~has_forecast & (found.force <= 0),
-            (accepted & pushed & (found.force <= 0)) | (fell & ~may_cut),
-            accepted & (position >= 1),
-            (~accepted & ~may_cut) | (path.attempts + 1 >= MAX_ATTEMPTS),
-        ],
-        [Outcome.BACKWARDS, Outcome.COLLAPSED, Outcome.FINISHED, Outcome.STUCK],
-        Outcome.RUNNING,
-    )
+
+    has_carried = path.peak > noise
+    endings = {
+        Outcome.BACKWARDS: accepted & ~has_carried & (found.force < -noise),
+        Outcome.COLLAPSED: (accepted & has_carried & (found.force <= 0)) | (fell & ~may_cut),
+        Outcome.FINISHED: accepted & (position >= 1),
+        Outcome.STUCK: (~accepted & ~may_cut) | (path.attempts + 1 >= MAX_ATTEMPTS),
+    }
+    reading = jnp.append(found.force, structure.gauges @ found.displacements)
     return jax.tree.map(partial(jnp.where, accepted), moved, cut)._replace(
         readings=path.readings.at[path.rows].set(reading),  # a row counts once it is accepted
         iterations=path.iterations + found.iterations,
         attempts=path.attempts + 1,
-        outcome=outcome.astype(int),
+        outcome=jnp.select(list(endings.values()), list(endings), Outcome.RUNNING).astype(int),
+    )
+
+
+def _least_force(path: Path, forecast: Array, scale: Array) -> Array:
+    """Below this, the step is too long to follow the curve."""
+    at_peak = (path.last.force >= path.peak) & (path.force_rate > 0)
+    past_peak = jnp.minimum(path.last.force, forecast - MAX_BEND_AT_PEAK * scale)
+    return jnp.maximum(forecast - MAX_BEND * scale, jnp.where(at_peak, past_peak, -jnp.inf))
+
+
+def _moved(path: Path, found: Equilibrium, position: Array, is_smooth: Array) -> Path:
+    """A step's rates are not kept over a sudden drop, or from the dead load into the push."""
+    last, step = path.last, position - path.position
+    return path._replace(
+        position=position,
+        last=found,
+        rate=jnp.where(is_smooth, (found.displacements - last.displacements) / step, path.rate),
+        force_rate=jnp.where(is_smooth, (found.force - last.force) / step, 0),
+        peak=jnp.maximum(path.peak, found.force),
+        rows=path.rows + (position >= 0),
+        residual=jnp.maximum(path.residual, found.residual),
     )

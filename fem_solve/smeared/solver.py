@@ -24,6 +24,7 @@ TOO_COARSE = f"the cells are too large: keeping GF would lower ft by over {MAX_R
 
 
 class SmearedSolver(Solver):
+    chunk = 8
     diagnostics = ("residual", "iterations", "ft_reduction", "steel_yielding")
 
     def __init__(self, source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> None:

@@ -50,17 +50,7 @@ def respond(
     displacements: Array, old: History, structure: Structure, behaviour: concrete.Behaviour
 ) -> Response:
     elements, equations = structure.elements, structure.assembly.equations
-    # A held node's equation lies past the end, and its gradients are zero.
-    nodal = lax.optimization_barrier(jnp.take(displacements, equations, mode="clip"))
-    strain = [
-        _summed(
-            elements.gradients[motion, axis, :, node] * nodal[motion, node][None]
-            for motion, axis, node in product(range(2), range(2), range(4))
-            if _COMPONENT[motion][axis] == component
-        )
-        for component in range(3)
-    ]
-
+    strain = _strains(displacements, structure)
     solid = concrete.respond(strain, old.concrete, structure.concrete, elements.shape, behaviour)
     along_bars = _summed(elements.steel_axes[i] * strain[i][None] for i in range(3))
     bars = steel.respond(along_bars, old.plastic_strain, structure.steel)
@@ -103,6 +93,29 @@ def iteration_matrix(response: Response, structure: Structure, softening_share: 
         )
         matrix = _added(matrix, places, block)
     return matrix.reshape(assembly.blank.shape)
+
+
+def least_deformation(displacements: Array, structure: Structure) -> Array:
+    """For each equation, the least that a cell at its node is stretched or sheared, in mm."""
+    strain = reduce(jnp.maximum, (jnp.abs(part[0]) for part in _strains(displacements, structure)))
+    stretch = strain / (jnp.abs(structure.elements.gradients[:, :, 0]).max(axis=(0, 1, 2)) + 1e-30)
+    least = jnp.full_like(displacements, jnp.inf)
+    least = least.at[structure.assembly.equations].min(stretch[None, None], mode="drop")
+    return jnp.nan_to_num(least, posinf=0)  # a spare equation has no cell
+
+
+def _strains(displacements: Array, structure: Structure) -> list[Array]:
+    elements, equations = structure.elements, structure.assembly.equations
+    # A held node's equation lies past the end, and its gradients are zero.
+    nodal = lax.optimization_barrier(jnp.take(displacements, equations, mode="clip"))
+    return [
+        _summed(
+            elements.gradients[motion, axis, :, node] * nodal[motion, node][None]
+            for motion, axis, node in product(range(2), range(2), range(4))
+            if _COMPONENT[motion][axis] == component
+        )
+        for component in range(3)
+    ]
 
 
 def _summed(terms: Iterable[Array]) -> Array:
