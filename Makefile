@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = $(CURDIR)/.venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench validate
 
 demo: .venv/installed
 	"$(BIN)/sara_batch" init notched-beam demo
@@ -16,7 +16,10 @@ lint: .venv/dev
 	"$(BIN)/mypy"
 
 bench: .venv/bench
-	"$(BIN)/python" benchmarks/run.py
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" benchmarks/run.py
+
+validate: .venv/installed
+	"$(BIN)/python" benchmarks/validate_wall.py
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'
@@ -30,5 +33,5 @@ bench: .venv/bench
 
 # OpenSeesPy's licence restricts redistribution, so it is a peer and never a dependency.
 .venv/bench: .venv/installed
-	"$(BIN)/pip" install --quiet "openseespy>=3.7"
+	"$(BIN)/pip" install --quiet -e ".[mesh]" "openseespy>=3.7"
 	touch $@

@@ -64,15 +64,15 @@ def run(
     for (i, j), tag in np.ndenumerate(tags):
         ops.node(int(tag), x[i], y[j])
     _add_cells(beam, tags, order)
-    areas = beam.thickness * _edge_integrals(y_edges, order, beam.notch, beam.depth)
+    areas = beam.thickness * edge_integrals(y_edges, order, beam.notch, beam.depth)
     _add_springs(beam, tags[0], y, areas, law_points)
 
     top, mouth = int(tags[0, -1]), int(tags[0, 0])
     ops.fix(int(tags[np.abs(x - beam.span / 2).argmin(), 0]), 0, 1)  # slack: the loads balance
     reaction, ram = np.zeros(tags.shape), np.zeros(tags.shape)
     seat = (beam.span - beam.pad) / 2, (beam.span + beam.pad) / 2
-    reaction[:, 0] = _edge_integrals(x_edges, order, *seat) / beam.pad
-    ram[:, -1] = _edge_integrals(x_edges, order, 0, beam.pad / 2) / (beam.pad / 2)
+    reaction[:, 0] = edge_integrals(x_edges, order, *seat) / beam.pad
+    ram[:, -1] = edge_integrals(x_edges, order, 0, beam.pad / 2) / (beam.pad / 2)
 
     ops.constraints("Plain")
     ops.numberer("RCM")
@@ -84,14 +84,14 @@ def run(
     ops.timeSeries("Linear", 1)
     if beam.specific_weight:
         weight = (beam.specific_weight * beam.thickness) * np.outer(
-            _edge_integrals(x_edges, order, 0, beam.length),
-            _edge_integrals(y_edges, order, 0, beam.depth),
+            edge_integrals(x_edges, order, 0, beam.length),
+            edge_integrals(y_edges, order, 0, beam.depth),
         )
-        _add_loads(1, tags, weight.sum() * reaction - weight)
+        add_loads(1, tags, weight.sum() * reaction - weight)
         if ops.analyze(10):
             raise RuntimeError("no equilibrium under self-weight")
         ops.loadConst("-time", 0.0)
-    _add_loads(2, tags, REFERENCE_FORCE / 2 * (reaction - ram))
+    add_loads(2, tags, REFERENCE_FORCE / 2 * (reaction - ram))
 
     def state() -> np.ndarray:
         force = REFERENCE_FORCE * ops.getTime()
@@ -116,36 +116,36 @@ def run(
     raise RuntimeError(f"no equilibrium beyond {rows[-1]}")
 
 
-def _graded(start: float, end: float, cells: int, last_over_first: float) -> np.ndarray:
+def graded(start: float, end: float, cells: int, last_over_first: float) -> np.ndarray:
     sizes = np.geomspace(1, last_over_first, cells)
     return start + (end - start) * np.r_[0, np.cumsum(sizes)] / sizes.sum()
 
 
-def _joined(*parts: np.ndarray) -> np.ndarray:
+def joined(*parts: np.ndarray) -> np.ndarray:
     return np.unique(np.concatenate(parts).round(9))
 
 
 def _split(edges: np.ndarray, parts: int) -> np.ndarray:
-    return _joined(*(np.linspace(a, b, parts + 1) for a, b in pairwise(edges)))
+    return joined(*(np.linspace(a, b, parts + 1) for a, b in pairwise(edges)))
 
 
 def _grid(beam: Beam, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     even = np.linspace(0, 1, mesh.ligament + 1)
     crowded = even - mesh.clustering * np.sin(2 * np.pi * even) / (2 * np.pi)
-    y = _joined(
-        _graded(beam.notch, 0, mesh.notch, 3 + 12 * mesh.clustering),
+    y = joined(
+        graded(beam.notch, 0, mesh.notch, 3 + 12 * mesh.clustering),
         beam.notch + (beam.depth - beam.notch) * crowded,
     )
     seat = beam.span / 2 + beam.pad / 2 * np.array([-1, 0, 1] if mesh.quadratic else [0])
-    x = _joined(
-        _graded(0, beam.pad / 2, mesh.pad, 1 + 9 * mesh.clustering),
-        _graded(beam.pad / 2, seat[0], mesh.span, 8),
+    x = joined(
+        graded(0, beam.pad / 2, mesh.pad, 1 + 9 * mesh.clustering),
+        graded(beam.pad / 2, seat[0], mesh.span, 8),
         _split(np.r_[seat, beam.length / 2], 2 if mesh.quadratic else 1),
     )
     return x, y
 
 
-def _edge_integrals(edges: np.ndarray, order: int, start: float, end: float) -> np.ndarray:
+def edge_integrals(edges: np.ndarray, order: int, start: float, end: float) -> np.ndarray:
     """The integral of each nodal shape function from start to end."""
     integrals = np.zeros(order * (len(edges) - 1) + 1)
     for i, (a, b) in enumerate(pairwise(edges)):
@@ -199,7 +199,7 @@ def _add_springs(
         ops.element("zeroLength", tag, tag, int(nodes[j]), "-mat", tag, "-dir", 1)
 
 
-def _add_loads(pattern: int, tags: np.ndarray, upward: np.ndarray) -> None:
+def add_loads(pattern: int, tags: np.ndarray, upward: np.ndarray) -> None:
     ops.pattern("Plain", pattern, 1)
     for tag, force in zip(tags[upward != 0].tolist(), upward[upward != 0].tolist(), strict=True):
         ops.load(tag, 0.0, force)

@@ -10,15 +10,21 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import h5py
 import numpy as np
+from scipy.linalg import solveh_banded
 
 HERE = Path(__file__).resolve().parent
 STUDIES, REFERENCE = HERE.parent / "tests" / "studies", HERE.parent / "tests" / "reference"
 SLEEPER, GREGOIRE = STUDIES / "sleeper-beam.toml", STUDIES / "gregoire-d100.toml"
 RECORD = HERE.parent / "data" / "notched-beam" / "record.csv"
+WALL = HERE.parent / "data" / "shear-wall" / "study.toml"
+AS_SBETA = {'"cohesive"': '"sbeta"\nfc = "75 MPa"'}
 CORES = sorted(os.sched_getaffinity(0))
 SMALL, LARGE = 2048, 100_000
 VARIANTS = {
@@ -66,15 +72,29 @@ def batch(study, count, cores=1):
     return timed("sara_batch", "run", study, "samples.h5", "-o", f"bundle{count}.h5", cores=cores)
 
 
-def added_cost(study, large=LARGE):
+def variant(study, replacements):
+    text = study.read_text()
+    for old, new in replacements.items():
+        text = text.replace(old, new)
+    Path("variant.toml").write_text(text)
+    return "variant.toml"
+
+
+def added_cost(study, large=LARGE, small=SMALL):
     """CPU seconds for each further sample, and for all that does not depend on their number."""
-    few, many = batch(study, SMALL).cpu, batch(study, large).cpu
-    each = (many - few) / (large - SMALL)
-    return each, few - SMALL * each
+    few, many = batch(study, small).cpu, batch(study, large).cpu
+    each = (many - few) / (finished(large) - finished(small))
+    return each, few - finished(small) * each
 
 
-def our_error():
-    printed = once("fem_solve", "run", SLEEPER).output.splitlines()
+def finished(count):
+    """An invalid sample costs nothing, so it does not count."""
+    with h5py.File(f"bundle{count}.h5") as file:
+        return np.sum(file["status"][...] == 0)
+
+
+def our_error(study):
+    printed = once("fem_solve", "run", study).output.splitlines()
     ours = np.loadtxt(printed, delimiter=",", skiprows=1)
     x, force = np.loadtxt(REFERENCE / "cohesive_exponential.csv", delimiter=",", skiprows=1).T[:2]
     return 100 * np.abs(np.interp(x, ours[:, 0], ours[:, 2] / 1000) - force).max() / force.max()
@@ -97,8 +117,23 @@ def against_the_peer():
     row(
         "One curve of the sleeper beam",
         f"{1e3 * peer['curve_s']:.1f} ms at {peer['error_percent']:.2f}% error",
-        f"{1e6 * each:.0f} µs at {our_error():.2f}% error, after {start_up:.1f} s of start-up",
+        f"{1e6 * each:.0f} µs at {our_error(SLEEPER):.2f}% error, after {start_up:.1f} s of start-up",
         f"{peer['curve_s'] / each:.0f}",
+    )
+    each, start_up = added_cost(variant(SLEEPER, AS_SBETA), 1024, 64)
+    error = our_error("variant.toml")
+    row(
+        "The same with a crack band",
+        f"{1e3 * peer['band_s']:.0f} ms at {peer['band_error_percent']:.1f}% error",
+        f"{1e3 * each:.1f} ms at {error:.1f}% error, after {start_up:.1f} s",
+        f"{peer['band_s'] / each:.0f}",
+    )
+    each, start_up = added_cost(WALL, 1024, 64)
+    row(
+        "One wall of 168 cells",
+        f"{1e3 * peer['wall_s']:.0f} ms, out of equilibrium",
+        f"{1e3 * each:.1f} ms in equilibrium, after {start_up:.1f} s",
+        f"{peer['wall_s'] / each:.0f}",
     )
     cold, sampling = (
         timed("sara_batch", "calibrate", GREGOIRE, RECORD, "-o", ".").cpu,
@@ -122,12 +157,36 @@ def against_the_peer():
 def other_studies():
     heading("Study", "CPU time per curve", "Start-up")
     for name, replacements in VARIANTS.items():
-        text = GREGOIRE.read_text()
-        for old, new in replacements.items():
-            text = text.replace(old, new)
-        Path("variant.toml").write_text(text)
-        each, start_up = added_cost("variant.toml", 40_000)
+        each, start_up = added_cost(variant(GREGOIRE, replacements), 40_000)
         row(name, f"{1e6 * each:.0f} µs", f"{start_up:.1f} s")
+    random_cube = '{ distribution = "normal", mean = "40 MPa", cov = 0.1 }'
+    for name, study, replacements, large in (
+        ("Gregoire 100 mm, SBETA", GREGOIRE, AS_SBETA, 72),
+        ("Reinforced beam", STUDIES / "reinforced-beam.toml", {'"40 MPa"': random_cube}, 40),
+        ("Off-centre notch", STUDIES / "offset-notch.toml", {'"40 MPa"': random_cube}, 72),
+        ("Shear panel", STUDIES / "shear-panel.toml", {'"40 MPa"': random_cube}, 2048),
+    ):
+        each, start_up = added_cost(variant(study, replacements), large, 8)
+        row(name, f"{1e3 * each:.3g} ms", f"{start_up:.1f} s")
+
+
+def finer_walls():
+    heading("Wall", "Band", "Iterations", "Each", "LAPACK's solve", "Peak memory", "Peak")
+    for size in (100, 50, 25, 13):
+        timing = once("python", HERE / "wall_iteration.py", WALL, size)
+        wall = json.loads(timing.output)
+        matrix = np.full((wall["width"], wall["equations"]), 1e-3, order="F")
+        matrix[0] = 1
+        solve = partial(solveh_banded, matrix, np.ones((wall["equations"], 2)), lower=True)
+        row(
+            f"{wall['cells']:,} cells",
+            f"{wall['equations']:,} by {wall['width']}",
+            f"{wall['iterations']:.0f}",
+            f"{1e3 * wall['seconds'] / wall['iterations']:.3g} ms",
+            f"{1e3 * min(timeit.repeat(solve, number=1, repeat=9)):.3g} ms",
+            f"{timing.megabytes:.0f} MB",
+            f"{wall['peak'] / 1000:.0f} kN",
+        )
 
 
 def each_command():
@@ -155,6 +214,15 @@ def each_command():
         "--set=ft=20 MPa",
         "--set=mesh.refine=2",
     )
+    for cells, size in (("168", "100 mm"), ("2,688", "25 mm")):
+        wall = WALL, f"--set=mesh.size={size}"
+        command(f", wall of {cells} cells", "fem_solve", "run", *wall)
+        command(f" `--vtk`, wall of {cells} cells", "fem_solve", "run", *wall, "--vtk", "fields")
+        command(f", wall of {cells} cells", "fem_solve", "plot", *wall, "-o", "wall.png")
+    for example in ("sleeper-beam", "shear-wall"):
+        folder = HERE.parent / "data" / example
+        inputs = folder / "study.toml", folder / "record.csv"
+        command(f", {example}", "sara_batch", "calibrate", *inputs, "-o", example)
     for count in (SMALL, 1_000_000):
         command(f", {count:,} samples", "lhs_sample", "draw", GREGOIRE, "-n", count, "-o", "s.h5")
     for count in (SMALL, LARGE):
@@ -173,9 +241,9 @@ def each_command():
 
 
 if __name__ == "__main__":
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peer; our programs see to it themselves
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         against_the_peer()
         other_studies()
+        finer_walls()
         each_command()

@@ -6,7 +6,7 @@ from crackfit.arrays import Floats
 from crackfit.runs import Abscissa
 from crackfit.softening import LAWS
 from crackfit.study.schema import Study
-from crackfit.study.specimens import NotchedBeam
+from crackfit.study.specimens import NotchedBeam, ShearPanel
 from crackfit.study.table import Values
 
 # A corner in the law puts one in a brittle beam's peak, and crushing gives a drop. A chord would
@@ -18,8 +18,9 @@ def abscissa_of(study: Study, subdivisions: int) -> Abscissa:
     """Even up to a knee, and geometric beyond."""
     until = study.response.until.mean
     is_beam = isinstance(study.specimen, NotchedBeam)
-    # Reinforced concrete fails late, and plain concrete early.
-    knee = _beam_knee(study) if is_beam else until if study.steel else until / 50
+    # Reinforced concrete fails late. Plain concrete fails early, and a panel may as it cracks.
+    fails_late = study.steel and not isinstance(study.specimen, ShearPanel)
+    knee = _beam_knee(study) if is_beam else until if fails_late else until / 50
     smooth = is_beam and not LAWS[study.material.softening].has_corner
     points = study.response.points or (POINTS if smooth else POINTS_WITH_CORNERS)
     level = np.sinh(np.linspace(0, np.arcsinh(until / knee), (points - 1) * subdivisions + 1))

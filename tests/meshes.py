@@ -2,7 +2,6 @@
 
 import numpy as np
 
-CONCRETE = {"E": 30e3, "ft": 3.0, "fc": 30.0, "GF": 0.1, "eps_c": 0.002, "wd": 0.5}  # N and mm
 STUDY = """
 [specimen]
 type = "mesh"

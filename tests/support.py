@@ -11,6 +11,7 @@ from fem_solve.solver import solver_for
 
 ROOT = Path(__file__).parent.parent
 STUDIES, REFERENCE = ROOT / "tests" / "studies", ROOT / "tests" / "reference"
+WALL = ROOT / "data" / "shear-wall" / "study.toml"
 SHARED = ROOT.parent / "shared"  # data that may not be redistributed
 
 
@@ -21,8 +22,8 @@ def run(program, *arguments, exit_code=0, stdin=None):
     return result
 
 
-def run_json(program, *arguments, exit_code=0):
-    return json.loads(run(program, *arguments, "--json", exit_code=exit_code).stdout)
+def run_json(program, *arguments, **options):
+    return json.loads(run(program, *arguments, "--json", **options).stdout)
 
 
 def refusal(program, *arguments):
@@ -33,8 +34,13 @@ def refusal(program, *arguments):
     return message
 
 
+def path_of(study):
+    """A path as it is, or the study of this name."""
+    return study if isinstance(study, Path) else STUDIES / f"{study}.toml"
+
+
 def source(name, *settings):
-    return read_study(STUDIES / f"{name}.toml", settings)
+    return read_study(path_of(name), settings)
 
 
 def solver(name, *settings):
@@ -47,8 +53,10 @@ def set_options(*settings):
 
 def curve(name, *settings):
     """The columns that `fem_solve run` prints."""
-    document = run_json("fem_solve", "run", STUDIES / f"{name}.toml", *set_options(*settings))
-    return {key: np.array(document[key]) for key in ("deflection_mm", "cmod_mm", "force_N")}
+    document = run_json("fem_solve", "run", path_of(name), *set_options(*settings))
+    return {
+        key: np.array(value) for key, value in document.items() if isinstance(value, list) and value
+    }
 
 
 def dimensions(length, span, depth, notch):
