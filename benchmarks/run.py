@@ -117,7 +117,7 @@ def against_the_peer():
     row(
         "One curve of the sleeper beam",
         f"{1e3 * peer['curve_s']:.1f} ms at {peer['error_percent']:.2f}% error",
-        f"{1e6 * each:.0f} µs at {our_error(SLEEPER):.2f}% error, after {start_up:.1f} s of start-up",
+        f"{1e6 * each:.0f} µs at {our_error(SLEEPER):.2f}% error, after {start_up:.1f} s",
         f"{peer['curve_s'] / each:.0f}",
     )
     each, start_up = added_cost(variant(SLEEPER, AS_SBETA), 1024, 64)

@@ -2,7 +2,17 @@
 
 import numpy as np
 import pytest
-from support import REFERENCE, SHARED, WALL, curve, percent_of_peak, read_csv, solver, source
+from support import (
+    REFERENCE,
+    SHARED,
+    WALL,
+    curve,
+    dimensions,
+    percent_of_peak,
+    read_csv,
+    solver,
+    source,
+)
 
 from fem_solve.smeared.fields import Playback
 from lhs_sample.hypercube import draw
@@ -36,9 +46,15 @@ def test_halving_the_band_keeps_the_peak():
 
 
 def test_opening_control_passes_a_snap_back_and_deflection_control_drops():
-    brittle = "E=15 GPa", "ft=7 MPa", "GF=40 N/m"
+    brittle = (
+        "E=15 GPa",
+        "ft=7 MPa",
+        "GF=40 N/m",
+        *dimensions(850, 800, 100, 10),
+        "response.until=0.6 mm",
+    )
     cohesive, opened = (curve("gregoire-d100", *brittle, *more) for more in ((), SBETA))
-    assert np.min(opened["deflection_mm"] - np.maximum.accumulate(opened["deflection_mm"])) < -0.001
+    assert np.min(opened["deflection_mm"] - np.maximum.accumulate(opened["deflection_mm"])) < -0.02
     force = np.interp(cohesive["cmod_mm"], opened["cmod_mm"], opened["force_N"])
     assert percent_of_peak(force, cohesive["force_N"]) < 3
 
@@ -46,8 +62,9 @@ def test_opening_control_passes_a_snap_back_and_deflection_control_drops():
     x, force = pushed["deflection_mm"], pushed["force_N"]
     top = x[force.argmax()]
     assert np.interp(1.03 * top, x, force) < force.max() / 2
-    later = np.interp(2 * top, opened["deflection_mm"][-60:], opened["force_N"][-60:])
-    assert np.interp(2 * top, x, force) == pytest.approx(later, abs=0.01 * force.max())
+    tail = cohesive["deflection_mm"] > 1.1 * top
+    later = np.interp(1.5 * top, cohesive["deflection_mm"][tail], cohesive["force_N"][tail])
+    assert np.interp(1.5 * top, x, force) == pytest.approx(later, abs=0.01 * force.max())
 
 
 def test_the_wall_crushes_near_the_opensees_peak():

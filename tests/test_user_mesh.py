@@ -125,7 +125,7 @@ def test_gmsh_gives_what_abaqus_gives(tmp_path, version, binary):
         (
             'set = "right"',
             'set = "rihgt"',
-            "push.set: block.inp has no set rihgt; did you mean right?",
+            "push.set: block.inp has no set rihgt; did you mean RIGHT?",
         ),
         ('[supports.corner]\nfix = "y"', "", "unsupported: it can move along y"),
         (
@@ -195,3 +195,62 @@ def test_a_gauge_that_closes_cannot_control(tmp_path):
     study = Block(100, 20, 5, 1).study(tmp_path, gauge)
     assert run_json("fem_solve", "run", study)["back_mm"][-1] < 0
     assert "back does not grow" in refusal("fem_solve", "run", study, "--set", "response.x=back")
+
+
+CAE = """*Heading
+** Job name: Prüfkörper
+*Part, name=Block
+*Node
+      1,  0.,  0.
+      2, 10.,  0.
+** a comment among the nodes
+      3, 20.,  0.
+     14,  0., 20.
+     15, 10., 20.
+     16, 20., 20.
+*Element, type=cps4r
+7, 1, 2, 15, 14
+*Nset, nset=Corner
+ 1,
+*Elset, elset=Both, generate
+ 7, 9, 1
+*Element, type=CPS3, elset="Thick part"
+8, 2, 3, 16
+*Element, elset=thick part, type=CPS3
+9, 2, 16, 15
+*Elset, elset=Nested
+Both
+*Solid Section, elset=Both, material=Concrete
+10.,
+*End Part
+*Assembly, name=Assembly
+*Instance, name=Block-1, part=Block
+ 5., 5., 0.
+*End Instance
+*Nset, nset=Left, instance=Block-1
+ 1, 14
+*Nset, nset=Right, instance=Block-1
+ 3, 16
+*End Assembly
+*Step
+*Node Output
+U,
+*Element Output, directions=YES
+S,
+*End Step
+"""
+
+
+def test_an_abaqus_file_as_users_have_it(tmp_path):
+    study = Block(1, 1, 1, 1).study(tmp_path, '[regions."thick part"]\nthickness = "30 mm"\n')
+    (tmp_path / "block.inp").write_bytes(CAE.replace("\n", "\r\n").encode("cp1252"))
+    force = curve(study, "nu=0", "response.until=0.001 mm")["force_N"][-1]
+    assert force == pytest.approx(0.001 * 30e3 / (10 / 200 + 10 / 600), rel=1e-3)
+    assert "not by numbers" in refusal("fem_solve", "run", study, "--set=regions.nested.nu=0")
+    for old, new, said in (
+        ("nset=Corner", "nset=Left", "defines the set left twice"),
+        ("*End Assembly", "*Node\n1, 0., 0.\n", "several parts"),
+        (" 5., 5., 0.", " 5., 5., 0.\n0., 0., 0., 0., 0., 1., 90.", "turns its *Instance"),
+    ):
+        (tmp_path / "block.inp").write_text(CAE.replace(old, new), encoding="utf-8")
+        assert said in refusal("fem_solve", "run", study)

@@ -2,7 +2,7 @@
 
 import contextlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,12 +10,13 @@ import numpy as np
 
 from crackfit.arrays import Floats, Ints
 from crackfit.errors import InputError, suggestion
+from crackfit.text import read_text
 from fem_solve.smeared.meshio_extra import load_meshio
 from fem_solve.smeared.soundness import near, sides_of
+from fem_solve.smeared.specimens.abaqus import read_abaqus
 from fem_solve.smeared.specimens.grid import refuse_too_many
 
 MAX_MEGABYTES = 50
-_READERS = {".msh": "gmsh", ".inp": "abaqus"}
 _CORNERS = {
     "vertex": [0, 0, 0, 0],
     "line": [0, 1, 1, 1],
@@ -36,9 +37,15 @@ class MeshFile:
     nodes: Floats
     cells: Ints
     sets: dict[str, NamedSet]
+    doubtful: set[str] = field(default_factory=set)
 
     def named(self, name: str, key: str) -> NamedSet:
         """In any letter case, since Abaqus ignores it."""
+        if name.upper() in self.doubtful:
+            raise InputError(
+                f"{key}: {self.name} defines the set {name} twice, or not by numbers; define it "
+                "once, as a list of numbers"
+            )
         alike = [known for known in self.sets if known.casefold() == name.casefold()]
         if name not in alike and len(alike) != 1:
             advice = suggestion(name, self.sets) if self.sets else "it has none, so name its groups"
@@ -47,28 +54,30 @@ class MeshFile:
 
 
 def read_mesh(path: Path, millimetres_per_unit: float) -> MeshFile:
-    mesh = _parsed(path)
-    try:
-        return _understood(mesh, path.name, millimetres_per_unit)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def _parsed(path: Path) -> Any:
-    if path.suffix.lower() not in _READERS:
+    if path.suffix.lower() not in (".msh", ".inp"):
         raise InputError(f"{path}: is neither Gmsh's .msh nor Abaqus's .inp; save it as one")
     if not path.is_file():
         raise InputError(f"{path}: no such file; specimen.file counts from the study's folder")
     if path.stat().st_size > MAX_MEGABYTES * 1e6:
         raise InputError(f"{path}: is over {MAX_MEGABYTES} MB; use a coarser mesh")
-    reader = getattr(load_meshio(), _READERS[path.suffix.lower()])
+    text = read_text(path, MAX_MEGABYTES) if path.suffix.lower() == ".inp" else None
+    try:
+        mesh, doubtful = _parsed(path, text)
+        return replace(_understood(mesh, path.name, millimetres_per_unit), doubtful=doubtful)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _parsed(path: Path, abaqus_text: str | None) -> tuple[Any, set[str]]:
+    gmsh = load_meshio().gmsh
     try:
         with contextlib.redirect_stderr(io.StringIO()):
-            return reader.read(path)
+            return (gmsh.read(path), set()) if abaqus_text is None else read_abaqus(abaqus_text)
+    except InputError:
+        raise
     except Exception as error:  # meshio's parsers raise whatever a bad line happens to cause
         raise InputError(
-            f"{path}: cannot be read as a plane mesh ({type(error).__name__}: {error}); "
-            "export it again"
+            f"cannot be read as a plane mesh ({type(error).__name__}: {error}); export it again"
         ) from error
 
 
