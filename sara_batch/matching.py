@@ -25,8 +25,8 @@ from sara_batch.batch import Batch
 FIRST_RUNS, RUNS, MAX_ROUNDS = 256, 64, 40
 PARENTS, PARENTS_WHEN_STALLED = 24, 160
 PATIENCE, NOTABLE_GAIN = 6, 0.95
-# RMS over the peak: where a search ends, and where one that has stalled may end.
-CLOSE_ENOUGH, FAIR = 0.007, 0.015
+# RMS over the peak: where a search ends, and below or above which one ends that has stalled.
+CLOSE_ENOUGH, FAIR, HOPELESS = 0.007, 0.015, 0.15
 # The slanted misfit leads the way, and the plain one settles the side of a drop that a row is on.
 PLAIN_WEIGHT = 0.15
 
@@ -62,7 +62,8 @@ class _Search:
         while len(best) < MAX_ROUNDS and len(self._costs) >= PARENTS:
             best.append(self._costs.min())
             stalled = len(best) > PATIENCE and best[-1] > NOTABLE_GAIN * best[-1 - PATIENCE]
-            if self._misfits.min() < (FAIR if stalled else CLOSE_ENOUGH):
+            closest = self._misfits.min()
+            if closest < CLOSE_ENOUGH or (stalled and not FAIR < closest < HOPELESS):
                 return
             ranks = np.argsort(self._costs)[: PARENTS_WHEN_STALLED if stalled else PARENTS]
             self._run(_offspring(self._values[ranks], low, high, rng))
