@@ -58,8 +58,13 @@ def _plot_fit(axes: Axes, below: Axes, series: Series, own: Bundle, specimen: in
     top = 1.3 * max(record.force.max() / 1000, np.nan_to_num(verified[0]).max())
     axes.set(xlim=(0, grid[-1]), ylim=(0, top), ylabel="Force (kN)")
     axes.tick_params(labelbottom=False)
-    side = "left" if record.x[record.force.argmax()] > 0.4 * grid[-1] else "right"
-    axes.legend(loc=f"upper {side}", frameon=True, edgecolor="none", framealpha=0.9)
+    peaks_late = record.x[record.force.argmax()] > 0.4 * grid[-1]
+    axes.legend(
+        loc="upper left" if peaks_late else "upper right",
+        frameon=True,
+        edgecolor="none",
+        framealpha=0.9,
+    )
 
     x, measured = evenly_spaced(record, grid[-1])
     below.axhline(0, color=INK, linewidth=0.6)

@@ -71,14 +71,10 @@ class _Line(NamedTuple):
 
     def narrowed(self, slope: Array) -> "_Line":
         over = slope < 0
-        low, low_slope = (
-            jnp.where(over, self.low, self.length),
-            jnp.where(over, self.low_slope, slope),
-        )
-        high, high_slope = (
-            jnp.where(over, self.length, self.high),
-            jnp.where(over, slope, self.high_slope),
-        )
+        low = jnp.where(over, self.low, self.length)
+        low_slope = jnp.where(over, self.low_slope, slope)
+        high = jnp.where(over, self.length, self.high)
+        high_slope = jnp.where(over, slope, self.high_slope)
         between = low + (high - low) * jnp.clip(low_slope / (low_slope - high_slope), 0.1, 0.9)
         beyond = jnp.minimum(self.length / jnp.maximum(1 - slope, 1 / MAX_GROWTH), MAX_LENGTH)
         length = jnp.where(high > 0, between, beyond)
@@ -118,7 +114,7 @@ def _round(
         response = respond(at, old, structure, behaviour)
         unbalanced = aim.dead_load - response.forces
         force = jnp.where(aim.is_pushed, -(push @ unbalanced) / (push @ push), 0)
-        load = jnp.maximum(aim.largest_load, jnp.linalg.norm(aim.dead_load + force * push))
+        load = jnp.maximum(aim.largest_load, _load(aim.dead_load, force * push))
         gap = jnp.where(aim.is_pushed, aim.gauge - gauge @ at, 0)
         on_target = jnp.abs(gap) < 1e-8 * aim.max_move
         residual = jnp.linalg.norm(unbalanced + force * push) / (load + 1e-30)
@@ -144,6 +140,12 @@ def _round(
     line = _Line(guess, jnp.zeros_like(guess), zero, zero, zero)
     start = line, Equilibrium.guessed(guess, old), jnp.array(False)
     return lax.while_loop(lambda state: ~state[2], iterate, start)[1]
+
+
+def _load(dead: Array, pushing: Array) -> Array:
+    """A dead load counts only in part while it dwarfs the push, or it would blur the force."""
+    of_push = jnp.maximum(2 * jnp.linalg.norm(pushing), jnp.linalg.norm(dead) / 10)
+    return jnp.minimum(jnp.linalg.norm(dead + pushing), of_push)
 
 
 def _newton(

@@ -16,7 +16,7 @@ from fem_solve.smeared.soundness import near, sides_of
 from fem_solve.smeared.specimens.abaqus import read_abaqus
 from fem_solve.smeared.specimens.grid import refuse_too_many
 
-MAX_MEGABYTES = 50
+MAX_MEGABYTES, MAX_COORDINATE = 50, 1e10
 _CORNERS = {
     "vertex": [0, 0, 0, 0],
     "line": [0, 1, 1, 1],
@@ -77,7 +77,8 @@ def _parsed(path: Path, abaqus_text: str | None) -> tuple[Any, set[str]]:
         raise
     except Exception as error:  # meshio's parsers raise whatever a bad line happens to cause
         raise InputError(
-            f"cannot be read as a plane mesh ({type(error).__name__}: {error}); export it again"
+            f"cannot be read as a plane mesh ({type(error).__name__}: {error}); export it again, "
+            "in Gmsh without saving all elements"
         ) from error
 
 
@@ -87,14 +88,18 @@ def _understood(mesh: Any, name: str, scale: float) -> MeshFile:
             raise InputError(
                 f"has {block.type} cells; mesh it in 2D with first-order triangles or quads"
             )
+        if block.data.shape[1:] != (max(_CORNERS[block.type]) + 1,):
+            raise InputError("has an element that is cut short; export it again")
     kinds = np.repeat([block.dim for block in mesh.cells], [len(b) for b in mesh.cells])
     if not (kinds == 2).any():
         raise InputError("has no triangles or quadrilaterals; in Gmsh, add a Physical Surface")
     refuse_too_many(int(np.sum(kinds == 2)), "use a coarser one")
     elements = np.vstack([block.data[:, _CORNERS[block.type]] for block in mesh.cells]).astype(int)
     points = np.asarray(mesh.points, float) * scale
-    if elements.min() < 0 or elements.max() >= len(points) or not np.isfinite(points).all():
+    if elements.min() < 0 or elements.max() >= len(points):
         raise InputError("has an element whose node is missing; export it again")
+    if points.shape[1] < 2 or not (np.abs(points) < MAX_COORDINATE).all():
+        raise InputError("has a node without sound coordinates; export it again")
     extent = np.ptp(points[elements[kinds == 2]], axis=(0, 1))
     if extent[2:].sum() > 1e-6 * extent.max():
         raise InputError("does not lie in the x-y plane; turn it into that plane")
