@@ -5,19 +5,16 @@ Linux only. Each figure is the median of three fresh processes.
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-import timeit
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import h5py
 import numpy as np
-from scipy.linalg import solveh_banded
 
 HERE = Path(__file__).resolve().parent
 STUDIES, REFERENCE = HERE.parent / "tests" / "studies", HERE.parent / "tests" / "reference"
@@ -82,15 +79,14 @@ def variant(study, replacements):
 
 def added_cost(study, large=LARGE, small=SMALL):
     """CPU seconds for each further sample, and for all that does not depend on their number."""
-    few, many = batch(study, small).cpu, batch(study, large).cpu
-    each = (many - few) / (finished(large) - finished(small))
-    return each, few - finished(small) * each
+    few, many = batch(study, small), batch(study, large)
+    each = (many.cpu - few.cpu) / (finished(many) - finished(few))
+    return each, few.cpu - finished(few) * each
 
 
-def finished(count):
+def finished(timing):
     """An invalid sample costs nothing, so it does not count."""
-    with h5py.File(f"bundle{count}.h5") as file:
-        return np.sum(file["status"][...] == 0)
+    return int(re.search(r"(\d+) of \d+ runs ok", timing.output)[1])
 
 
 def our_error(study):
@@ -173,18 +169,14 @@ def other_studies():
 def finer_walls():
     heading("Wall", "Band", "Iterations", "Each", "LAPACK's solve", "Peak memory", "Peak")
     for size in (100, 50, 25, 13):
-        timing = once("python", HERE / "wall_iteration.py", WALL, size)
-        wall = json.loads(timing.output)
-        matrix = np.full((wall["width"], wall["equations"]), 1e-3, order="F")
-        matrix[0] = 1
-        solve = partial(solveh_banded, matrix, np.ones((wall["equations"], 2)), lower=True)
+        wall = json.loads(once("python", HERE / "wall_iteration.py", WALL, size).output)
         row(
             f"{wall['cells']:,} cells",
             f"{wall['equations']:,} by {wall['width']}",
             f"{wall['iterations']:.0f}",
             f"{1e3 * wall['seconds'] / wall['iterations']:.3g} ms",
-            f"{1e3 * min(timeit.repeat(solve, number=1, repeat=9)):.3g} ms",
-            f"{timing.megabytes:.0f} MB",
+            f"{1e3 * wall['lapack_seconds']:.3g} ms",
+            f"{wall['megabytes']:.0f} MB",
             f"{wall['peak'] / 1000:.0f} kN",
         )
 
@@ -214,10 +206,12 @@ def each_command():
         "--set=ft=20 MPa",
         "--set=mesh.refine=2",
     )
-    for cells, size in (("168", "100 mm"), ("2,688", "25 mm")):
+    for cells, size in (("168", "100 mm"), ("2,726", "25 mm")):
         wall = WALL, f"--set=mesh.size={size}"
         command(f", wall of {cells} cells", "fem_solve", "run", *wall)
-        command(f" `--vtk`, wall of {cells} cells", "fem_solve", "run", *wall, "--vtk", "fields")
+        command(
+            f" with `--vtk`, wall of {cells} cells", "fem_solve", "run", *wall, "--vtk", "fields"
+        )
         command(f", wall of {cells} cells", "fem_solve", "plot", *wall, "-o", "wall.png")
     for example in ("sleeper-beam", "shear-wall"):
         folder = HERE.parent / "data" / example
