@@ -18,7 +18,7 @@ def draw(
     def offsets() -> Floats:
         return rng.standard_normal((count, len(centre))) @ root
 
-    inside = np.empty((0, len(centre)))
+    inside: Floats = np.empty((0, len(centre)))
     for _ in range(REJECTION_ROUNDS):
         trials = offsets()
         inside = np.vstack([inside, trials[prior.allows(box.decode(centre + trials))]])

@@ -60,7 +60,7 @@ class _Search:
         self._run(np.vstack([start.values, start.draws]))
         best: list[float] = []
         while len(best) < MAX_ROUNDS and len(self._costs) >= PARENTS:
-            best.append(self._costs.min())
+            best.append(float(self._costs.min()))
             stalled = len(best) > PATIENCE and best[-1] > NOTABLE_GAIN * best[-1 - PATIENCE]
             closest = self._misfits.min()
             if closest < CLOSE_ENOUGH or (stalled and not FAIR < closest < HOPELESS):

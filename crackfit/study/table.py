@@ -27,7 +27,7 @@ class UnknownKeyError(InputError):
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, validate_default=True)
+    model_config = ConfigDict(frozen=True, validate_default=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -90,7 +90,7 @@ def _draw_state(axes: Axes, playback: Playback, step: Step, name: str) -> None:
     reach = 0.4 * np.ptp(np.einsum("cni,ci->cn", corners, along), axis=1)[:, None] * along
     centres = corners.mean(axis=1)
     strokes = list(np.stack([centres - reach, centres + reach], axis=1))
-    weights = 0.3 + 2.2 * widths[cracked] / max(widths.max(), 1e-30)
+    weights = 0.3 + 2.2 * widths[cracked] / (widths.max() + 1e-30)
     axes.add_collection(LineCollection(strokes, colors=INK, linewidths=weights))
     axes.set_title(
         f"{name}: {rounded(step.force / 1000)} kN at {rounded(step.x)} mm, "

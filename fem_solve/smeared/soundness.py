@@ -10,7 +10,7 @@ from crackfit.units import rounded
 
 
 def near(points: Floats) -> str:
-    return "near ({}, {}) mm".format(*map(rounded, points.reshape(-1, 2).mean(axis=0)))
+    return "near ({}, {}) mm".format(*map(rounded, points.reshape(-1, 2).mean(axis=0).tolist()))
 
 
 def sides_of(cells: Ints) -> Ints:

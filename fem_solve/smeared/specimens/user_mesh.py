@@ -37,7 +37,7 @@ class UserMesh(Builder):
         held = self._fixed[platen, axis]
         if held.all() or (push.rigid and held.any()):
             raise InputError("push.set: a support holds it in that direction; push another set")
-        ties = [Tie(platen, np.full_like(platen, platen[0]), axis[0])] if push.rigid else []
+        ties = [Tie(platen, np.full_like(platen, platen[0]), int(axis[0]))] if push.rigid else []
         return Model(
             self.mesh.nodes,
             self._regions(sample),
@@ -112,7 +112,7 @@ class UserMesh(Builder):
         lengths = np.linalg.norm(np.diff(nodes[segments], axis=1)[:, 0], axis=1)
         shares = np.bincount(segments.ravel(), np.repeat(lengths, 2), len(nodes))
         if not shares[found.nodes].all():
-            shares = np.bincount(found.nodes, minlength=len(nodes))
+            shares = np.bincount(found.nodes, minlength=len(nodes)).astype(float)
         return np.outer(shares / shares.sum(), DIRECTIONS[direction])
 
     def _gauge(self, name: str, gauge: Gauge) -> Floats:
