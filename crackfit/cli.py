@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,14 @@ class _BadInput(click.ClickException):
     exit_code = EXIT_BAD_INPUT
 
 
+def _terminate_again(unraisable: Any) -> None:
+    """Python drops an exit that a signal raises inside a finaliser, so send the signal anew."""
+    if unraisable.exc_type is SystemExit:
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
 class _Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Work is split by sample; the BLAS's own threads would only compete with that.
@@ -74,6 +83,7 @@ class _Program(click.Group):
         atexit.register(gc.freeze)
         # Unwind on a scheduler's SIGTERM, so that no temporary file stays behind.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        sys.unraisablehook = _terminate_again
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -152,3 +152,24 @@ def test_the_commands_of_the_manual_run(tmp_path):
     assert (tmp_path / "report.html").read_text() == (
         tmp_path / "results" / "report.html"
     ).read_text()
+
+
+def test_a_termination_inside_a_finaliser_is_not_lost():
+    script = """
+import signal, time
+from crackfit import cli
+
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+main = cli.program(lambda: None)
+
+@main.command()
+def wait():
+    Doomed()
+    time.sleep(60)
+
+main(["wait"])
+"""
+    assert shell(sys.executable, "-c", script).returncode == 128 + signal.SIGTERM

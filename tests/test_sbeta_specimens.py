@@ -190,3 +190,25 @@ def test_samples_in_lanes_as_on_a_gpu_give_the_same_curves():
     samples = {"ft": np.array([3.0, 4, 5])}
     expected = one_by_one.solve(samples).response["force"]
     assert percent_of_peak(together.solve(samples).response["force"], expected) < 0.5
+
+
+def test_a_sample_with_other_dimensions_gives_what_a_study_of_them_gives():
+    sizes = {"specimen.notch": 28.0, "specimen.depth": 78.0, "specimen.span": 390.0}
+    stretched = solver("sleeper-beam", *SBETA).solve({k: np.array([v]) for k, v in sizes.items()})
+    own = peak("sleeper-beam", *(f"{key}={size} mm" for key, size in sizes.items()))
+    assert stretched.response["force"].max() == pytest.approx(own, rel=0.01)
+
+
+def test_the_whole_beam_gives_what_its_half_gives():
+    reference = 1000 * read_csv(REFERENCE / "cohesive_exponential.csv")["force_kN"].max()
+    whole = peak("sleeper-beam", *SBETA, "specimen.notch_offset=0 mm")
+    assert whole == pytest.approx(reference, rel=0.01)
+
+
+def test_a_slender_wall_without_flanges_bends_as_a_cantilever(tmp_path):
+    lines = [line for line in WALL.read_text().splitlines() if not line.startswith("flange")]
+    (tmp_path / "wall.toml").write_text("\n".join(lines))
+    settings = "specimen.height=6 m", "specimen.axial_load=0 N", "response.until=0.5 mm"
+    force = curve(tmp_path / "wall.toml", *settings)["force_N"][-1]
+    bending = (6120**3 - 120**3) / (3 * (30e3 + 0.0116 * 574 / 0.0027) * 100 * 1180**3 / 12)
+    assert force == pytest.approx(0.5 / (bending + 1.2 * 6000 / (12.5e3 * 118e3)), rel=0.02)
