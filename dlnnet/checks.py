@@ -39,10 +39,15 @@ def evenly_spaced(record: Record, until: float) -> tuple[Floats, Floats]:
 
 
 def measure_fit(record: Record, grid: Floats, force: Floats) -> Fit:
+    return next(measure_fits(record, grid, force[None]))
+
+
+def measure_fits(record: Record, grid: Floats, curves: Floats) -> Iterator[Fit]:
     x, measured = evenly_spaced(record, grid[-1])
-    model, peak = np.interp(x, grid, force), measured.max()
-    rms = np.sqrt(np.mean((model - measured) ** 2))
-    return Fit(float(100 * rms / peak), float(100 * (model.max() / peak - 1)))
+    for force in curves:
+        model, peak = np.interp(x, grid, force), measured.max()
+        rms = np.sqrt(np.mean((model - measured) ** 2))
+        yield Fit(float(100 * rms / peak), float(100 * (model.max() / peak - 1)))
 
 
 def fit_doubts(record: Record, grid: Floats, force: Floats) -> Iterator[str]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from crackfit.arrays import Floats
 from crackfit.records import Record
+from dlnnet.observation import fitted_rows
 
 SUDDEN, SHARE_WITH_DROPS = 0.15, 0.02  # of the peak within one interval, and of the curves
 RAMP = 0.3  # losing the typical peak takes this share of the grid
@@ -55,7 +56,7 @@ class Slant:
         """With rows added along its ramps, where the machine had no time to take any."""
         if not self:
             return record
-        order = np.argsort(record.x, kind="stable")[: np.sum(record.x <= self.grid[-1] * 1.000001)]
+        order = np.argsort(record.x, kind="stable")[: fitted_rows(record, self.grid[-1]).sum()]
         x, force = record.x[order], record.force[order]
         padded = np.pad(force, MEDIAN_ROWS // 2, mode="edge")
         calm = np.median(np.lib.stride_tricks.sliding_window_view(padded, MEDIAN_ROWS), axis=1)

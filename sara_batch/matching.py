@@ -13,7 +13,7 @@ from crackfit.files.bundle import Bundle
 from crackfit.files.samples import Samples
 from crackfit.records import Record
 from crackfit.runs import Runs
-from dlnnet.checks import evenly_spaced
+from dlnnet.checks import measure_fits
 from dlnnet.identification import Estimate, identify
 from dlnnet.net import Net
 from dlnnet.prior import Prior
@@ -49,7 +49,7 @@ class _Search:
 
     def __init__(self, record: Record, slant: Slant, batch: Batch) -> None:
         self._record, self._slant, self._batch = record, slant, batch
-        self._study = batch.solver.study
+        self._study, self._slanted_record = batch.solver.study, slant.record(record)
         self._values: Floats = np.empty((0, len(self._study.parameters)))
         self._forces: Floats = np.empty((0, len(slant.grid)))
         self._costs: Floats = np.empty(0)
@@ -94,7 +94,7 @@ class _Search:
         runs, slant = self._batch.run(Samples.of_study(self._study, values)).runs, self._slant
         forces = runs.response["force"][runs.ok]
         plain = _misfits(self._record, slant.grid, forces)
-        slanted = _misfits(slant.record(self._record), slant.slanted_grid, slant.curves(forces))
+        slanted = _misfits(self._slanted_record, slant.slanted_grid, slant.curves(forces))
         self._values = np.vstack([self._values, values[runs.ok]])
         self._forces = np.vstack([self._forces, forces])
         self._costs = np.r_[self._costs, slanted + PLAIN_WEIGHT * plain]
@@ -102,9 +102,7 @@ class _Search:
 
 
 def _misfits(record: Record, grid: Floats, curves: Floats) -> Floats:
-    x, measured = evenly_spaced(record, grid[-1])
-    misses = np.reshape([np.interp(x, grid, curve) - measured for curve in curves], (-1, len(x)))
-    return np.sqrt(np.mean(misses**2, axis=1)) / measured.max()
+    return np.array([fit.rms_percent_of_peak / 100 for fit in measure_fits(record, grid, curves)])
 
 
 def _offspring(parents: Floats, low: Floats, high: Floats, rng: np.random.Generator) -> Floats:

@@ -22,6 +22,7 @@ CompressiveStrength = Annotated[Number, number(STRESS, 0.1, 2e3)]
 FractureEnergy = Annotated[Number, number(FRACTURE_ENERGY, 0.5, 1e6)]
 PeakStrain = Annotated[Number, number(RATIO, 1e-4, 0.05)]
 CrushingDisplacement = Annotated[Number, number(LENGTH, 0.01, 100)]
+Density = Annotated[Number, number(DENSITY, 0, 2e4), Field(default="2350 kg/m3")]
 SteelStress = Annotated[Number, number(STRESS, 10, 5e3)]
 
 
@@ -49,7 +50,7 @@ class Cohesive(Material):
     ft: TensileStrength
     GF: FractureEnergy
     nu: Annotated[Poisson, Field(default=0.2)]
-    density: Annotated[Number, number(DENSITY, 0, 2e4), Field(default="2350 kg/m3")]
+    density: Density
 
 
 class Sbeta(Material):
@@ -64,7 +65,7 @@ class Sbeta(Material):
     wd: Annotated[CrushingDisplacement, Field(default="0.5 mm")]
     fcu: Annotated[Number, number(STRESS, 5, 130)] | None = None
     nu: Annotated[Poisson, Field(default=0.2)]
-    density: Annotated[Number, number(DENSITY, 0, 2e4), Field(default="2350 kg/m3")]
+    density: Density
     cracks: Annotated[str, choice(["rotating", "fixed"])] = "rotating"
     shear_retention: Annotated[Number, number(RATIO, 1e-4, 1)] | None = None
 

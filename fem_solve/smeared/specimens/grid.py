@@ -59,6 +59,13 @@ class Grid:
         return np.outer(shares, direction)
 
 
+def even_grid(
+    breaks: Sequence[Sequence[float]], at_means: Sequence[Sequence[float]], size: float
+) -> Grid:
+    """With cells of one size, through the breaks along x and along y."""
+    return Grid(*(lines(own, mean, size) for own, mean in zip(breaks, at_means, strict=True)))
+
+
 def _shares(edges: Floats, centre: float, width: float) -> Floats:
     reach = max(width / 2, 1e-7 * float(np.ptp(edges)))
     low, high = (np.clip(end, edges[:-1], edges[1:]) for end in (centre - reach, centre + reach))

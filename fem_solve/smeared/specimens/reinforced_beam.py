@@ -4,7 +4,7 @@ import numpy as np
 
 from fem_solve.smeared.model import Bars, Model, Region, Sample
 from fem_solve.smeared.specimens.builder import DOWN, RIGHT, UP, Builder, sizes, steel_ratios
-from fem_solve.smeared.specimens.grid import Grid, lines
+from fem_solve.smeared.specimens.grid import even_grid
 
 CELLS_IN_DEPTH = 8
 
@@ -13,8 +13,7 @@ class ReinforcedBeam(Builder):
     def build(self, sample: Sample) -> Model:
         span, depth, spacing, pad = sizes(sample, "span", "depth", "load_spacing", "pad")
         size = self.cell_size(self.means["specimen.depth"] / CELLS_IN_DEPTH)
-        axes = zip(_breaks(sample), _breaks(self.means), strict=True)
-        grid = Grid(*(lines(breaks, at_means, size) for breaks, at_means in axes))
+        grid = even_grid(_breaks(sample), _breaks(self.means), size)
 
         cover = depth - sample["specimen.effective_depth"]
         levels = zip((cover, depth - cover), sizes(sample, "bottom_bars", "top_bars"), strict=True)

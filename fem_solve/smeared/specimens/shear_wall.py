@@ -4,7 +4,7 @@ import numpy as np
 
 from fem_solve.smeared.model import Model, Region, Sample
 from fem_solve.smeared.specimens.builder import DOWN, RIGHT, Builder, sizes, steel_ratios
-from fem_solve.smeared.specimens.grid import Grid, lines
+from fem_solve.smeared.specimens.grid import even_grid
 
 CELLS_ACROSS = 12
 
@@ -16,8 +16,7 @@ class ShearWall(Builder):
         )
         web, flanges, on_top = sizes(sample, "thickness", "flange_thickness", "slab_thickness")
         size = self.cell_size(min(sizes(self.means, "length", "height")) / CELLS_ACROSS)
-        axes = zip(_breaks(sample), _breaks(self.means), strict=True)
-        grid = Grid(*(lines(breaks, at_means, size) for breaks, at_means in axes))
+        grid = even_grid(_breaks(sample), _breaks(self.means), size)
 
         wall, slab_cells = np.split(grid.cells, [grid.row(height)])
         in_web = np.abs(grid.x[:-1] + grid.x[1:] - length) < length - 2 * flange
