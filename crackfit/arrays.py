@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
+Complexes = NDArray[np.complexfloating]
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 AnyArray = Any  # of NumPy or of JAX, for formulas that serve both

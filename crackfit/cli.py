@@ -129,10 +129,13 @@ def print_curve(
     curve: Mapping[str, Any], doubts: Sequence[str], as_json: bool, **further: object
 ) -> None:
     """Arrays by quantity, as CSV that is a valid record."""
-    from crackfit.runs import unit_of
+    from crackfit.runs import heading_of
 
-    # Adding zero turns a negative zero into a plain one.
-    columns = {f"{name}_{unit_of(name)}": (x + 0.0).tolist() for name, x in curve.items()}
-    row = ",".join(["%.9g"] * len(columns))
+    columns = {
+        # Adding zero turns a negative zero into a plain one.
+        heading_of(name): (x if name == "load" else x + 0.0).tolist()
+        for name, x in curve.items()
+    }
+    row = ",".join("%s" if name == "load" else "%.9g" for name in columns)
     lines = [",".join(columns), *(row % values for values in zip(*columns.values(), strict=True))]
     finish("\n".join(lines), columns | further, doubts, as_json)

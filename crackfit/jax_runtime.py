@@ -1,6 +1,8 @@
 """Starting JAX on the device that the user asked for."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import jax
@@ -19,6 +21,13 @@ _EARLIER_CPU_FLAGS = (
     "--xla_cpu_copy_insertion_use_region_analysis=true",
     "--xla_disable_hlo_passes=cse_barrier_expander",
 )
+
+
+@contextmanager
+def computing(kind: str) -> Iterator[None]:
+    """In double precision, for this thread alone."""
+    with jax.enable_x64(True), jax.default_device(device(kind)):
+        yield
 
 
 def use_cores(count: int) -> None:

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from crackfit.arrays import Floats, Ints, Mask
-from crackfit.units import FORCE, LENGTH
+from crackfit.arrays import AnyArray, Floats, Ints, Mask
+from crackfit.units import FORCE, FREQUENCY, LENGTH, RATIO
 
 
 class Status(IntEnum):
@@ -19,13 +19,19 @@ class Status(IntEnum):
 
 
 def unit_of(quantity: str) -> str:
-    return FORCE.unit if quantity == "force" else LENGTH.unit
+    units = {"force": FORCE, "omega": FREQUENCY, "load": RATIO}
+    return units.get(quantity, LENGTH).unit
+
+
+def heading_of(quantity: str) -> str:
+    return quantity if quantity in ("omega", "load") else f"{quantity}_{unit_of(quantity)}"
 
 
 @dataclass(frozen=True)
 class Abscissa:
     name: str
     values: Floats
+    further: dict[str, AnyArray] = field(default_factory=dict)  # what else tells points apart
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,9 @@ FRACTURE_ENERGY = Dimension(
 DENSITY = Dimension(
     "density", "kg/m3", {"g/cm3": 1e3, "t/m3": 1e3, "lb/ft3": 0.45359237 / 0.3048**3}
 )
+FREQUENCY = Dimension("frequency", "rad/s", {"Hz": 2 * math.pi, "kHz": 2e3 * math.pi})
+VISCOSITY = Dimension("viscosity", "MPa s", {"Pa s": 1e-6, "kPa s": 1e-3, "GPa s": 1e3})
+ANGLE = Dimension("angle", "deg", {"\N{DEGREE SIGN}": 1.0, "degrees": 1.0, "rad": 180 / math.pi})
 RATIO = Dimension("plain number", "1", {})
 
 _QUANTITY = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\W\d].*)?")

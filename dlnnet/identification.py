@@ -42,7 +42,7 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     grid = net.slant.slanted_grid
     seen = observe(net.slant.record(record), grid)
     # A miss counts less where the surrogate is unsure, as it is past a sudden failure.
-    model_error = np.hypot(prior.study.material.solver_error, seen.of(net.surrogate_error[None])[0])
+    model_error = np.hypot(prior.study.solver_error, seen.of(net.surrogate_error[None])[0])
     unsure = np.hypot(1, model_error / GOOD_FIT)
     scale, model_error = seen.force.max() * unsure, model_error / unsure
 
@@ -75,7 +75,7 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     rng = np.random.default_rng(seed)
     cloud = draw(best, precision, net.box, prior, max(draws, DRAWS_FOR_INTERVALS), rng)
     values = net.box.decode(best)
-    if not prior.is_possible(values[None])[0]:
+    if not prior.study.is_possible(values[None])[0]:
         values = cloud[np.argmin(np.sum(objective(net.box.encode(cloud)) ** 2, axis=1))]
     low, high = np.quantile(cloud[:DRAWS_FOR_INTERVALS], [0.025, 0.975], axis=0)
     interval = np.array([np.minimum(low, values), np.maximum(high, values)])

@@ -48,10 +48,6 @@ class Prior:
         close = np.abs(interval - bounds) < NEAR_A_BOUND * np.diff(interval, axis=0)
         return np.where(is_uniform & (close | ~informed), bounds, interval)
 
-    def is_possible(self, values: Floats) -> Mask:
-        """Whether (sample, parameter) values keep the study's rules, such as ft below fc."""
-        numbers = self.study.values(dict(zip(self.study.parameters, values.T, strict=True)))
-        return ~np.any([broken for broken, _ in self.study.faults(numbers)], axis=0)
-
     def allows(self, values: Floats) -> Mask:
-        return ((values >= self.low) & (values <= self.high)).all(axis=1) & self.is_possible(values)
+        in_range = ((values >= self.low) & (values <= self.high)).all(axis=1)
+        return in_range & self.study.is_possible(values)

@@ -11,7 +11,7 @@ from crackfit.files.bundle import Bundle
 from crackfit.files.samples import Samples
 from crackfit.progress import progress_bar
 from crackfit.records import Record
-from crackfit.study.schema import Study
+from crackfit.study.curve import CurveStudy
 from crackfit.units import with_unit
 from dlnnet.checks import Fit, fit_doubts, measure_fit, origin_doubts
 from dlnnet.identification import Estimate, identify
@@ -22,7 +22,7 @@ from dlnnet.prior import Prior
 
 @dataclass(frozen=True)
 class Series:
-    study: Study
+    study: CurveStudy
     records: Sequence[Record]
     estimates: Sequence[Estimate]
     bundle: Bundle  # a few runs of the priors
@@ -95,7 +95,7 @@ class Series:
 
 
 def identify_series(
-    study: Study, net: Net, records: Sequence[Record], draws: int, seed: int
+    study: CurveStudy, net: Net, records: Sequence[Record], draws: int, seed: int
 ) -> Series:
     prior = Prior.of_study(study, net.box)
     estimates = []

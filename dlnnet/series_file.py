@@ -75,4 +75,4 @@ def read_series(path: Path) -> tuple[Header, Series]:
             np.split(draws, len(records)),
             file["surrogate_force"][...],
         )
-        return header, Series(header.source.study, records, list(estimates), bundle)
+        return header, Series(header.source.curve, records, list(estimates), bundle)

@@ -5,7 +5,7 @@ import numpy as np
 from crackfit.arrays import Floats
 from crackfit.runs import Abscissa
 from crackfit.softening import LAWS
-from crackfit.study.schema import Study
+from crackfit.study.curve import CurveStudy
 from crackfit.study.specimens import NotchedBeam, ShearPanel
 from crackfit.study.table import Values
 
@@ -14,7 +14,7 @@ from crackfit.study.table import Values
 POINTS, POINTS_WITH_CORNERS = 256, 512
 
 
-def abscissa_of(study: Study, subdivisions: int) -> Abscissa:
+def abscissa_of(study: CurveStudy, subdivisions: int) -> Abscissa:
     """Even up to a knee, and geometric beyond."""
     until = study.response.until.mean
     is_beam = isinstance(study.specimen, NotchedBeam)
@@ -32,7 +32,7 @@ def brittleness(values: Values) -> Floats:
     return values["specimen.depth"] * values["ft"] ** 2 / (values["E"] * values["GF"] / 1000)
 
 
-def _beam_knee(study: Study) -> float:
+def _beam_knee(study: CurveStudy) -> float:
     """About a quarter of the mean beam's displacement at the peak."""
     means = study.values({})
     depth = means["specimen.depth"]

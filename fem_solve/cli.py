@@ -1,5 +1,6 @@
 """The command line of fem_solve."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -17,13 +18,11 @@ set_option = click.option(
 )
 
 
-def _parse_length(
-    _context: click.Context, _option: click.Parameter, text: str | None
-) -> float | None:
+def _parsed(option: str, text: str | None, parse: Callable[[str], float]) -> float | None:
     try:
-        return None if text is None else parse_quantity(text, LENGTH)
+        return None if text is None else parse(text)
     except InputError as error:
-        raise InputError(f"--at: {error}") from error
+        raise InputError(f"{option}: {error}") from error
 
 
 @cli.program
@@ -39,10 +38,17 @@ def main() -> None:
 )
 @cli.json_option
 def run(study: Path, settings: tuple[str, ...], vtk: Path | None, as_json: bool) -> None:
-    """Run one analysis of STUDY at the means of its distributions, and print the curve as CSV."""
+    """Run one analysis of STUDY at the means of its distributions, and print the result as CSV."""
     from crackfit.study.reading import read_study
 
     source = read_study(study, settings)
+    if source.is_plate:
+        if vtk:
+            raise InputError(f"--vtk: {source.name} has no fields to write; use `fem_solve plot`")
+        from fem_solve.harmonic.single import record_at_means
+
+        cli.print_curve(record_at_means(source), [], as_json)
+        return
 
     from fem_solve.single import run_at_means
 
@@ -58,24 +64,65 @@ def run(study: Path, settings: tuple[str, ...], vtk: Path | None, as_json: bool)
 @set_option
 @click.option(
     "--at",
-    metavar="LENGTH",
-    callback=_parse_length,
-    help='Where on the curve to draw the second pattern, as in "9 mm".  [default: its end]',
+    metavar="VALUE",
+    help='Where on the curve to draw the second pattern, as in "9 mm", or at what frequency to draw '
+    "a plate.  [default: the curve's end, or the first frequency]",
 )
 @cli.json_option
 def plot(
-    study: Path, output: Path, settings: tuple[str, ...], at: float | None, as_json: bool
+    study: Path, output: Path, settings: tuple[str, ...], at: str | None, as_json: bool
 ) -> None:
-    """Draw one analysis of STUDY: the curve, the mesh, and the cracks and crushing."""
+    """Draw one analysis of STUDY: its curve with the cracks, or a plate's sweep and shapes."""
+    from crackfit.study.plate import parse_frequency
     from crackfit.study.reading import read_study
 
     source = read_study(study, settings)
+    if source.is_plate:
+        from fem_solve.harmonic.plot import plot_plate
+
+        swept = plot_plate(source, output, _parsed("--at", at, parse_frequency), [study])
+        summary = "\n  ".join([f"{output}: {len(swept.resonances)} resonances", *swept.lines()])
+        cli.finish(summary, {"figure": str(output), **swept.document}, [], as_json)
+        return
 
     from fem_solve import plot
 
-    curve = plot.plot(source, output, at, [study, *source.named_files])
+    place = _parsed("--at", at, lambda text: parse_quantity(text, LENGTH))
+    curve = plot.plot(source, output, place, [study, *source.named_files])
     for note in curve.notes:
         cli.note(note)
     peak = float(curve.columns["force"].max())
     document = {"figure": str(output), "peak_N": peak, **curve.findings.document}
     cli.finish(f"{output}: peak {rounded(peak / 1000)} kN", document, curve.doubts, as_json)
+
+
+@main.command()
+@click.argument("study", type=cli.PATH)
+@set_option
+@click.option(
+    "--from", "start", metavar="OMEGA", help='In rad/s, or as in "2 Hz".  [default: near 0]'
+)
+@click.option("--to", "end", metavar="OMEGA", help="[default: the study's highest frequency]")
+@click.option("--points", type=click.IntRange(2, 100_000), default=400, show_default=True)
+@cli.json_option
+def sweep(
+    study: Path,
+    settings: tuple[str, ...],
+    start: str | None,
+    end: str | None,
+    points: int,
+    as_json: bool,
+) -> None:
+    """Print a plate's response over a range of frequencies as CSV, and name its resonances."""
+    from crackfit.study.plate import parse_frequency
+    from crackfit.study.reading import read_study
+
+    source = read_study(study, settings)
+    limits = _parsed("--from", start, parse_frequency), _parsed("--to", end, parse_frequency)
+
+    from fem_solve.harmonic.sweep import sweep
+
+    swept = sweep(source, *limits, points)
+    for line in swept.lines():
+        cli.note(line)
+    cli.print_curve(swept.columns, [], as_json, **swept.document)

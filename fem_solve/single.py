@@ -61,7 +61,7 @@ def curve_of(source: StudyFile, solver: Solver, runs: Runs) -> Curve:
     doubts = [f"the curve stops early: {reason}" for reason in runs.reasons.values()]
     findings = Findings()
     findings.add(runs)
-    names = (*source.study.gauge_names, "force")
+    names = (*source.curve.gauge_names, "force")
     return Curve({name: columns[name][kept[found[kept]]] for name in names}, doubts, findings)
 
 

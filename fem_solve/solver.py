@@ -1,11 +1,11 @@
 """What every solver offers to a batch."""
 
 from abc import ABC, abstractmethod
-
-import jax
+from collections.abc import Sequence
 
 from crackfit import jax_runtime
-from crackfit.runs import Runs, Status
+from crackfit.runs import Abscissa, Runs, Status
+from crackfit.study.curve import CurveStudy
 from crackfit.study.reading import StudyFile
 from crackfit.study.table import Values
 from fem_solve.abscissa import abscissa_of
@@ -18,12 +18,11 @@ class Solver(ABC):
     chunk: int = 2**20  # the most samples for one call of `solve`, so that a batch stays responsive
     diagnostics: tuple[str, ...] = ()
 
-    def __init__(self, source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> None:
-        """`subdivisions` splits each interval of the study's grid."""
-        self.study = study = source.study
-        self.abscissa = abscissa_of(study, subdivisions)
-        self.responses = ["force", *(g for g in study.gauge_names if g != study.response.x)]
-        self.device = jax_runtime.device(device)
+    def __init__(
+        self, source: StudyFile, device: str, abscissa: Abscissa, responses: Sequence[str]
+    ) -> None:
+        self.study, self.abscissa, self.responses = source.study, abscissa, responses
+        self.device, self._device_kind = jax_runtime.device(device), device
 
     def blank(self, samples: int) -> Runs:
         return Runs.blank(self.responses, samples, len(self.abscissa.values), self.diagnostics)
@@ -34,18 +33,32 @@ class Solver(ABC):
         runs = self.blank(len(values["E"]))
         for broken, rule in self.study.faults(values):
             runs.fail(broken, Status.INVALID_INPUT, rule)
-        with jax.enable_x64(True), jax.default_device(self.device):
-            self._solve(values, law or self.study.material.softening, runs)
+        with jax_runtime.computing(self._device_kind):
+            self._solve(values, law, runs)
         return runs
 
     @abstractmethod
-    def _solve(self, values: Values, law: str, runs: Runs) -> None:
+    def _solve(self, values: Values, law: str | None, runs: Runs) -> None:
         """Fill in the runs that have not failed yet."""
+
+
+class CurveSolver(Solver):
+    study: CurveStudy
+
+    def __init__(self, source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> None:
+        """`subdivisions` splits each interval of the study's grid."""
+        study = source.curve
+        responses = ["force", *(g for g in study.gauge_names if g != study.response.x)]
+        super().__init__(source, device, abscissa_of(study, subdivisions), responses)
 
 
 def solver_for(source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> Solver:
     """Only the one that is needed is loaded."""
-    if source.study.material.model == "cohesive":
+    if source.is_plate:
+        from fem_solve.harmonic.solver import HarmonicSolver
+
+        return HarmonicSolver(source, device)
+    if source.curve.material.model == "cohesive":
         from fem_solve.cohesive.solver import CohesiveSolver
 
         return CohesiveSolver(source, device, subdivisions)

@@ -45,7 +45,7 @@ def _departs(record: Record, estimate: Estimate, solver: Solver) -> bool:
         return False  # nothing to compare with; the verification will say so
     grid, force = solver.abscissa.values, runs.response["force"][0]
     misfit = measure_fit(record, grid, force).rms_percent_of_peak
-    allowed = max(100 * solver.study.material.solver_error, CLOSE_ENOUGH_SHARE * misfit)
+    allowed = max(100 * solver.study.solver_error, CLOSE_ENOUGH_SHARE * misfit)
     return departure(record, grid, estimate.force, force) > allowed
 
 

@@ -28,8 +28,7 @@ SteelStress = Annotated[Number, number(STRESS, 10, 5e3)]
 
 class Material(Table):
     title: ClassVar[str]
-    # What the discretisation may be off by: RMS over the peak. See docs/validation.md.
-    solver_error: ClassVar[float]
+    solver_error: ClassVar[float]  # RMS over the peak
 
     model: str
     softening: Annotated[str, choice(LAWS)]

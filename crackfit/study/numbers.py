@@ -38,6 +38,15 @@ class Number:
     def unit(self) -> str:
         return self.limits.dimension.unit
 
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The bounds of all but the rarest samples."""
+        if isinstance(self.prior, Uniform):
+            return self.prior.low, self.prior.high
+        ends = self.prior.quantile(np.array([1e-4, 1 - 1e-4])) if self.prior else [self.mean] * 2
+        low, high = np.clip(ends, self.limits.low, self.limits.high)
+        return float(low), float(high)
+
 
 def number(dimension: Dimension, low: float, high: float, may_vary: bool = True) -> PlainValidator:
     """The annotation of a schema field that holds a Number."""

@@ -9,18 +9,21 @@ from typing import Any
 from pydantic import ValidationError
 
 from crackfit.errors import InputError
+from crackfit.study.bodies import BODIES
+from crackfit.study.curve import CurveStudy, Mesh, Response
 from crackfit.study.materials import MATERIALS, Steel
-from crackfit.study.schema import Mesh, Response, Study
+from crackfit.study.plate import PlateResponse, PlateStudy, Viscoelastic
+from crackfit.study.schema import Study
 from crackfit.study.specimens import SPECIMENS, UserMesh
 from crackfit.study.table import Table, UnknownKeyError
 from crackfit.text import read_text, source_name
 
 MAX_STUDY_MEGABYTES = 1
 _TABLES: dict[str, Iterable[type[Table]]] = {
-    "specimen": SPECIMENS.values(),
-    "material": MATERIALS.values(),
+    "specimen": [*SPECIMENS.values(), *BODIES.values()],
+    "material": [*MATERIALS.values(), Viscoelastic],
     "steel": [Steel],
-    "response": [Response],
+    "response": [Response, PlateResponse],
     "mesh": [Mesh],
 }
 
@@ -33,8 +36,28 @@ class StudyFile:
     folder: Path = Path()  # which the files that it names are relative to
 
     @property
+    def is_plate(self) -> bool:
+        return isinstance(self.study, PlateStudy)
+
+    @property
+    def curve(self) -> CurveStudy:
+        if not isinstance(self.study, CurveStudy):
+            raise InputError(
+                f"{self.name}: is of a vibrating plate, but this needs a curve's study"
+            )
+        return self.study
+
+    @property
+    def plate(self) -> PlateStudy:
+        if not isinstance(self.study, PlateStudy):
+            raise InputError(
+                f"{self.name}: is of a curve, but this needs a vibrating plate's study"
+            )
+        return self.study
+
+    @property
     def named_files(self) -> list[Path]:
-        specimen = self.study.specimen
+        specimen = None if self.is_plate else self.curve.specimen
         return [self.folder / specimen.file] if isinstance(specimen, UserMesh) else []
 
 
@@ -55,17 +78,27 @@ def parse_study(text: str, name: str, settings: Sequence[str] = ()) -> StudyFile
     for setting in settings:
         _apply(setting, tables)
     try:
-        return StudyFile(name, text, Study.model_validate(tables))
+        return StudyFile(name, text, _kind_of(tables).model_validate(tables))
     except ValidationError as error:
         where = f"{name} with --set" if settings else name
         raise InputError(f"{where}: {_explain(error)}") from error
+
+
+def _kind_of(tables: dict[str, Any]) -> type[Study]:
+    """By the specimen or, where that is misspelt, by the material."""
+    match tables:
+        case {"specimen": {"type": str(name)}} if name.strip().lower() in BODIES | SPECIMENS:
+            return PlateStudy if name.strip().lower() in BODIES else CurveStudy
+        case {"material": {"model": str(name)}} if name.strip().lower() == "viscoelastic":
+            return PlateStudy
+    return CurveStudy
 
 
 def _apply(setting: str, tables: dict[str, Any]) -> None:
     path, equals, written = setting.partition("=")
     *parents, key = path.strip().split(".")
     target: Any = tables
-    for parent in parents or ["material"]:
+    for parent in parents or ["material"] * (key not in tables):
         target = target.setdefault(parent, {}) if isinstance(target, dict) else None
     if not equals or not isinstance(target, dict):
         raise InputError(f'--set {setting}: write PATH=VALUE, as in --set E="30 GPa"')

@@ -1,34 +1,19 @@
-"""A study: its tables, and the numbers that they give to each sample."""
+"""What every study is: tables whose numbers are fixed or random, and rules that samples keep."""
 
-import re
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from crackfit.arrays import Floats
+from crackfit.arrays import Floats, Mask
 from crackfit.errors import InputError, suggestion
 from crackfit.study.distributions import Distribution
-from crackfit.study.materials import MATERIALS, Cohesive, Material, Steel, concrete_faults
-from crackfit.study.mesh_sets import BarSet, Gauge, LoadSet, Push, RegionSet, SupportSet
-from crackfit.study.numbers import Number, number
-from crackfit.study.specimens import SPECIMENS, NotchedBeam, Specimen, UserMesh
-from crackfit.study.table import Fault, Table, Values, numbers_in, one_of
-from crackfit.units import LENGTH
+from crackfit.study.numbers import Number
+from crackfit.study.table import Fault, Table, Values
 
-_MESH_SETS = ("regions", "bars", "supports", "dead_loads", "push", "gauges")
-
-
-class Response(Table):
-    x: Annotated[str, BeforeValidator(lambda name: str(name).strip().lower())]
-    until: Annotated[Number, number(LENGTH, 1e-4, 1e3, may_vary=False)]
-    points: Annotated[int, Field(ge=100, le=2000, strict=True)] | None = None
-
-
-class Mesh(Table):
-    size: Annotated[Number, number(LENGTH, 0.01, 1e4, may_vary=False)] | None = None
-    refine: Annotated[int, Field(ge=1, le=4, strict=True)] = 1
+Refinement = Annotated[int, Field(ge=1, le=4, strict=True)]
 
 
 class Correlation(Table):
@@ -37,24 +22,28 @@ class Correlation(Table):
 
 
 class Study(Table):
-    specimen: Annotated[Specimen, one_of("type", SPECIMENS)]
-    material: Annotated[Material, one_of("model", MATERIALS)]
-    steel: Steel | None = None
-    response: Response
-    mesh: Mesh = Mesh()
-    regions: dict[str, RegionSet] = Field(default_factory=dict)
-    bars: dict[str, BarSet] = Field(default_factory=dict)
-    supports: dict[str, SupportSet] = Field(default_factory=dict)
-    dead_loads: dict[str, LoadSet] = Field(default_factory=dict)
-    push: Push | None = None
-    gauges: dict[str, Gauge] = Field(default_factory=dict)
     correlation: tuple[Correlation, ...] = ()
 
     @property
+    @abstractmethod
     def numbers(self) -> dict[str, Number]:
         """Each number under its dotted path, with `material.` left off."""
-        tables = {key: getattr(self, key) for key in ("steel", "specimen", *_MESH_SETS)}
-        return dict([*numbers_in(self.material, ""), *numbers_in(tables, "")])
+
+    @property
+    @abstractmethod
+    def solver_error(self) -> float:
+        """What the discretisation may be off by, as a share. See docs/validation.md."""
+
+    @abstractmethod
+    def _check_tables(self) -> None:
+        """Refuse tables that contradict each other."""
+
+    @abstractmethod
+    def _faults(self, values: Values) -> Iterator[Fault]: ...
+
+    def _derived(self, values: Values) -> Values:
+        """The numbers that the study leaves out, for each sample."""
+        return {}
 
     @property
     def parameters(self) -> dict[str, Number]:
@@ -64,27 +53,25 @@ class Study(Table):
     def priors(self) -> dict[str, Distribution]:
         return {name: value.prior for name, value in self.numbers.items() if value.prior}
 
-    @property
-    def gauge_names(self) -> list[str]:
-        return [*self.specimen.gauges, *self.gauges]
-
     def values(self, parameters: Values) -> Values:
         """All numbers for these samples. With no samples, one row at the means."""
         count = max(map(len, parameters.values()), default=1)
         means = {name: np.full(count, value.mean) for name, value in self.numbers.items()}
         given = {**means, **parameters}
-        return {**self.material.derived(given), **self.specimen.derived(given), **given}
+        return {**self._derived(given), **given}
+
+    def values_of(self, matrix: Floats) -> Values:
+        """The same for a (sample, parameter) matrix in the study's order."""
+        return self.values(dict(zip(self.parameters, matrix.T, strict=True)))
 
     def faults(self, values: Values) -> Iterator[Fault]:
         for name, value in self.numbers.items():
             yield value.limits.exclude(values[name]), f"{name} must lie {value.limits}"
-        yield from self.specimen.faults(values)
-        yield from self.material.faults(values)
-        if self.steel:
-            yield from self.steel.faults(values)
-        for name, region in self.regions.items():
-            if region.material == "concrete":
-                yield from concrete_faults(values, f"regions.{name}.")
+        yield from self._faults(values)
+
+    def is_possible(self, matrix: Floats) -> Mask:
+        """Whether (sample, parameter) values keep the study's rules, such as ft below fc."""
+        return ~np.any([broken for broken, _ in self.faults(self.values_of(matrix))], axis=0)
 
     def rank_correlation(self) -> Floats:
         names = list(self.parameters)
@@ -104,61 +91,16 @@ class Study(Table):
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
-        self._check_model()
-        self._check_mesh_sets()
-        self._check_steel()
-        self._check_abscissa()
-        for broken, rule in self.faults(self.values({})):
-            if broken.any():
-                raise InputError(rule)
+        self._check_tables()
+        for name in self.parameters:
+            if "/" in name:
+                raise InputError(f"{name}: a parameter's name cannot hold a /; rename the table")
+        self._check_samples()
         if self.correlation and np.linalg.eigvalsh(self.rank_correlation())[0] <= 0:
             raise InputError("correlation: these values contradict each other; weaken them")
         return self
 
-    def _check_model(self) -> None:
-        if not isinstance(self.material, Cohesive):
-            return
-        if not isinstance(self.specimen, NotchedBeam) or self.specimen.notch_offset:
-            raise InputError(
-                "material.model: a cohesive crack needs a notched beam with its notch at midspan; "
-                'use model = "sbeta"'
-            )
-        if self.mesh.size:
-            raise InputError("mesh.size: the cohesive model sizes its own mesh; use mesh.refine")
-
-    def _check_mesh_sets(self) -> None:
-        if not isinstance(self.specimen, UserMesh):
-            for key in _MESH_SETS:
-                if getattr(self, key):
-                    raise InputError(f'[{key}] needs specimen.type = "mesh"; remove it')
-            return
-        if self.mesh != Mesh():
-            raise InputError("[mesh] cannot change the cells of specimen.file; remove it")
-        if not self.push:
-            raise InputError("[push] is missing; add it, with the set to load and a direction")
-        for name in self.gauges:
-            if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in ("force", "displacement"):
-                raise InputError(
-                    f"gauges.{name}: name a gauge in lower-case letters, digits and _, and not "
-                    "force or displacement"
-                )
-        for name in self.parameters:
-            if "/" in name:
-                raise InputError(f"{name}: a parameter's name cannot hold a /; rename the set")
-
-    def _check_steel(self) -> None:
-        amounts = [
-            value.mean
-            for name, value in self.numbers.items()
-            if name.endswith(("_steel", "_bars", ".area"))
-        ]
-        if any(amounts) and not self.steel:
-            raise InputError("[steel] is missing; add it, with at least yield_stress")
-        if self.steel and not amounts:
-            raise InputError("[steel] is given, but the specimen has no reinforcement; remove it")
-
-    def _check_abscissa(self) -> None:
-        name = self.response.x
-        usable = [gauge for gauge in self.gauge_names if gauge not in self.specimen.only_monitored]
-        if name not in usable:
-            raise InputError(f"response.x: {name!r} is not supported; {suggestion(name, usable)}")
+    def _check_samples(self) -> None:
+        for broken, rule in self.faults(self.values({})):
+            if broken.any():
+                raise InputError(rule)

@@ -22,13 +22,13 @@ from fem_solve.cohesive.path import Lanes, trace_path
 from fem_solve.cohesive.recording import record
 from fem_solve.cohesive.reduction import ReducedBody, reduce
 from fem_solve.cohesive.resolution import Resolution, brittleness_class, usable_classes
-from fem_solve.solver import Solver
+from fem_solve.solver import CurveSolver
 
 LANES = {"cpu": 64, "gpu": 8192}  # samples per call of the compiled code
 MAX_CACHED_BODIES = 512
 
 
-class CohesiveSolver(Solver):
+class CohesiveSolver(CurveSolver):
     def __init__(self, source: StudyFile, device: str = "cpu", subdivisions: int = 1) -> None:
         super().__init__(source, device, subdivisions)
         self.lanes = LANES[device]
@@ -39,7 +39,8 @@ class CohesiveSolver(Solver):
         self._body = lru_cache(MAX_CACHED_BODIES)(self._build_body)
         self._body_locks: dict[tuple[shape_lattice.Node, Resolution], Lock] = {}
 
-    def _solve(self, values: Values, law: str, runs: Runs) -> None:
+    def _solve(self, values: Values, law: str | None, runs: Runs) -> None:
+        law = law or self.study.material.softening
         classes = np.full(len(runs.status), -1)
         classes[runs.ok] = brittleness_class(_ligament_per_lch(_rows(values, runs.ok)), law)
         usable = usable_classes(self.study.mesh.refine)

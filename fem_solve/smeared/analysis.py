@@ -50,7 +50,7 @@ class Analysis:
     """Making one refuses a mesh that does not suit the study."""
 
     def __init__(self, source: StudyFile, device: jax.Device) -> None:
-        self.study, self._device = source.study, device
+        self.study, self._device = source.curve, device
         self.gauges = sorted(self.study.gauge_names, key=lambda name: name != self.study.response.x)
         corners, law = cell_size.brittle_corners(self.study), self.study.material.softening
         widest = cell_size.widest_band(corners[0], law)

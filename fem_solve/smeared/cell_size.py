@@ -7,8 +7,8 @@ import numpy as np
 from crackfit.arrays import Floats
 from crackfit.errors import InputError
 from crackfit.softening import LAWS
+from crackfit.study.curve import CurveStudy
 from crackfit.study.distributions import Uniform
-from crackfit.study.schema import Study
 from crackfit.units import rounded
 from fem_solve.smeared.concrete import Concrete
 from fem_solve.smeared.crack_band import MAX_REDUCTION, strongest
@@ -18,7 +18,7 @@ from fem_solve.smeared.soundness import near
 PRIOR_TAIL = 0.025  # beyond the corners of a prior that has no bounds
 
 
-def brittle_corners(study: Study) -> list[Sample]:
+def brittle_corners(study: CurveStudy) -> list[Sample]:
     """The mean specimen with each extreme of the concrete's priors, the most brittle first."""
     ends = {}
     for name, prior in study.priors.items():

@@ -17,13 +17,13 @@ from fem_solve.smeared.crack_band import MAX_REDUCTION
 from fem_solve.smeared.model import samples_of
 from fem_solve.smeared.path import Course, Outcome, Result
 from fem_solve.smeared.structure import Structure
-from fem_solve.solver import Solver
+from fem_solve.solver import CurveSolver
 
 MAX_GPU_LANES, GPU_MATRIX_ENTRIES = 1024, 10**8
 TOO_COARSE = f"the cells are too large: keeping GF would lower ft by over {MAX_REDUCTION:.0%}"
 
 
-class SmearedSolver(Solver):
+class SmearedSolver(CurveSolver):
     chunk = 8
     diagnostics = ("residual", "iterations", "ft_reduction", "steel_yielding")
 
@@ -56,7 +56,8 @@ class SmearedSolver(Solver):
             runs.fail_one(row, Status.NOT_CONVERGED, f"no equilibrium found under {stage}")
         return None
 
-    def _solve(self, values: Values, law: str, runs: Runs) -> None:
+    def _solve(self, values: Values, law: str | None, runs: Runs) -> None:
+        law = law or self.study.material.softening
         cases = self._cases(values, law, runs)
         while group := list(islice(cases, self.lanes)):
             inputs = [(case.structure, case.course) for _, case in group]

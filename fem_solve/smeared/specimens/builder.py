@@ -15,7 +15,7 @@ class Builder(ABC):
 
     def __init__(self, source: StudyFile, widest_band: float) -> None:
         """No band should be wider than `widest_band`, where the study leaves the mesh to us."""
-        self.source, self.study = source, source.study
+        self.source, self.study = source, source.curve
         (self.means,) = samples_of(self.study.values({}))
         self.widest_band = widest_band
 

@@ -1,0 +1,197 @@
+"""The tables of a vibrating plate's outline and of its cracks."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import PlainValidator, model_validator
+
+from crackfit import geometry
+from crackfit.arrays import Complexes, Floats, Mask
+from crackfit.errors import InputError
+from crackfit.study.numbers import Number, number
+from crackfit.study.table import Distance, Fault, Size, Table, Values, choice
+from crackfit.units import ANGLE, LENGTH, parse_quantity
+
+CONDITIONS = ("clamped", "free", "loaded", "roller")
+MAX_CORNERS, MAX_COORDINATE, MAX_SLENDERNESS = 24, 1e6, 50
+# Shares of the plate's diameter. Things any closer touch, and any shorter crack is none.
+TOUCHING, NO_LENGTH = 1e-4, 1e-6
+
+Coordinate = Annotated[Number, number(LENGTH, -MAX_COORDINATE, MAX_COORDINATE)]
+
+
+def parse_point(written: Any) -> complex:
+    if not isinstance(written, list) or len(written) != 2:
+        raise InputError(f'{written!r} is not a point; write it like ["2 m", "0.5 m"]')
+    point = complex(*(parse_quantity(part, LENGTH) for part in written))
+    if abs(point) > 2 * MAX_COORDINATE:
+        raise InputError(f"{written!r} is over {MAX_COORDINATE / 1000:g} m from the origin")
+    return point
+
+
+Point = Annotated[complex, PlainValidator(parse_point)]
+Condition = Annotated[str, choice(CONDITIONS)]
+
+
+class Body(Table):
+    title: ClassVar[str]
+
+    type: str
+    state: Annotated[str, choice(["plane-stress", "plane-strain"])] = "plane-stress"
+    edges: tuple[Condition, ...]
+
+    def outline(self, values: Values) -> Complexes:
+        """(sample, corner)"""
+        raise NotImplementedError
+
+    @property
+    def base(self) -> int:
+        """The edge that base cracks lie in."""
+        return self.edges.index("clamped")
+
+
+class Rectangle(Body):
+    title = "Rectangular plate"
+
+    width: Size
+    height: Size
+    edges: tuple[Condition, ...] = ("clamped", "free", "loaded", "free")
+
+    @model_validator(mode="after")
+    def _has_four_edges(self) -> Self:
+        if len(self.edges) != 4:
+            raise InputError("edges takes four conditions: bottom, right, top and left")
+        return self
+
+    def outline(self, values: Values) -> Complexes:
+        right, top = values["specimen.width"], 1j * values["specimen.height"]
+        return np.column_stack([0 * top, right, right + top, top])
+
+
+class Polygon(Body):
+    title = "Polygonal plate"
+
+    corners: tuple[Point, ...]
+
+    @model_validator(mode="after")
+    def _is_simple(self) -> Self:
+        count = len(self.corners)
+        if not 3 <= count <= MAX_CORNERS:
+            raise InputError(f"corners takes 3 to {MAX_CORNERS} points, not {count}")
+        start, end = geometry.edges(np.array(self.corners))
+        touching = TOUCHING * geometry.diameter(start)
+        if (abs(end - start) <= touching).any():
+            raise InputError("two corners coincide; list each once, and do not repeat the first")
+        if len(self.edges) != count:
+            raise InputError(f"edges takes {count} conditions, one from each corner to the next")
+        for i, j in combinations(range(count), 2):
+            apart = 1 < j - i < count - 1
+            if apart and geometry.gap(start[i], end[i], start[j], end[j]) <= touching:
+                raise InputError(f"edges {i + 1} and {j + 1} cross; list the corners in turn")
+        return self
+
+    def outline(self, values: Values) -> Complexes:
+        return np.tile(self.corners, (len(values["E"]), 1))
+
+
+class Crack(Table):
+    type: str
+
+    def ends(self, own: Values, body: Body, outline: Complexes) -> Complexes:
+        """(sample, end), from the values of its own keys."""
+        raise NotImplementedError
+
+
+class BaseCrack(Crack):
+    centre: Distance
+    length: Distance
+
+    def ends(self, own: Values, body: Body, outline: Complexes) -> Complexes:
+        start, end = (corner[:, body.base, None] for corner in geometry.edges(outline))
+        places = own["centre"][:, None] + own["length"][:, None] * np.array([-0.5, 0.5])
+        return start + places * (end - start) / abs(end - start)
+
+
+class LineCrack(Crack):
+    x0: Coordinate
+    y0: Coordinate
+    x1: Coordinate
+    y1: Coordinate
+
+    def ends(self, own: Values, body: Body, outline: Complexes) -> Complexes:
+        return np.column_stack([own["x0"] + 1j * own["y0"], own["x1"] + 1j * own["y1"]])
+
+
+class InclinedCrack(Crack):
+    x: Coordinate
+    y: Coordinate
+    length: Distance
+    angle: Annotated[Number, number(ANGLE, -360, 360)]
+
+    def ends(self, own: Values, body: Body, outline: Complexes) -> Complexes:
+        span = own["length"] * np.exp(1j * np.radians(own["angle"]))
+        return (own["x"] + 1j * own["y"])[:, None] + span[:, None] * np.array([-0.5, 0.5])
+
+
+BODIES: dict[str, type[Body]] = {"plate": Rectangle, "polygon": Polygon}
+CRACKS: dict[str, type[Crack]] = {"base": BaseCrack, "line": LineCrack, "inclined": InclinedCrack}
+
+
+def lengths(ends: Complexes) -> Floats:
+    return abs(ends[..., 1] - ends[..., 0])
+
+
+def outline_faults(outline: Complexes) -> Iterator[Fault]:
+    yield (
+        geometry.diameter(outline) ** 2 > 1.001 * MAX_SLENDERNESS * abs(geometry.area(outline)),
+        f"the plate must be at most {MAX_SLENDERNESS} times as long as it is wide",
+    )
+
+
+def crack_faults(
+    cracks: dict[str, Crack], ends: Complexes, body: Body, outline: Complexes
+) -> Iterator[Fault]:
+    """`ends` is (sample, crack, end)."""
+    size = geometry.diameter(outline)
+    touching, is_open = TOUCHING * size, lengths(ends) > NO_LENGTH * size[:, None]
+    for i, (name, crack) in enumerate(cracks.items()):
+        if isinstance(crack, BaseCrack):
+            faults = _base_faults(ends[:, i], body, outline, touching)
+        else:
+            faults = _line_faults(ends[:, i], outline, touching)
+        yield from ((broken & is_open[:, i], f"cracks.{name} {rule}") for broken, rule in faults)
+    for (i, first), (j, second) in combinations(enumerate(cracks), 2):
+        meet = geometry.gap(*ends[:, i].T, *ends[:, j].T) <= touching
+        yield (
+            meet & is_open[:, i] & is_open[:, j],
+            f"cracks.{first} and cracks.{second} cross or touch; move them apart",
+        )
+
+
+def _base_faults(
+    ends: Complexes, body: Body, outline: Complexes, touching: Floats
+) -> Iterator[Fault]:
+    start, end = (corner[:, body.base] for corner in geometry.edges(outline))
+    yield (
+        (geometry.distance(ends.T, start, end) > touching).any(axis=0),
+        "reaches beyond the clamped edge; keep centre at least half the length from each corner",
+    )
+    yield lengths(ends) > abs(end - start) - 3 * touching, "leaves nothing of the clamped edge"
+
+
+def _line_faults(ends: Complexes, outline: Complexes, touching: Floats) -> Iterator[Fault]:
+    start, end = geometry.edges(outline)
+    touches: Mask = geometry.distance(ends.T[..., None], start, end) <= touching[:, None]
+    is_mouth = touches.any(axis=2)  # (end, sample)
+    outside = ~is_mouth & ~geometry.contains(outline[None], ends.T)
+    crosses = (geometry.gap(*ends.T[..., None], start, end) <= touching[:, None]) & ~touches.any(0)
+    yield (
+        outside.any(axis=0) | crosses.any(axis=1),
+        "reaches outside the plate; keep its ends inside, or one of them on an edge",
+    )
+    yield (
+        is_mouth.all(axis=0),
+        'has both ends on the boundary; move one inside, or use type = "base" in a clamped edge',
+    )

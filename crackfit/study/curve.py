@@ -1,0 +1,119 @@
+"""The study of a concrete specimen, whose response is a curve."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from crackfit.errors import InputError, suggestion
+from crackfit.study.materials import MATERIALS, Cohesive, Material, Steel, concrete_faults
+from crackfit.study.mesh_sets import BarSet, Gauge, LoadSet, Push, RegionSet, SupportSet
+from crackfit.study.numbers import Number, number
+from crackfit.study.schema import Refinement, Study
+from crackfit.study.specimens import SPECIMENS, NotchedBeam, Specimen, UserMesh
+from crackfit.study.table import Fault, Table, Values, numbers_in, one_of
+from crackfit.units import LENGTH
+
+_MESH_SETS = ("regions", "bars", "supports", "dead_loads", "push", "gauges")
+
+
+class Response(Table):
+    x: Annotated[str, BeforeValidator(lambda name: str(name).strip().lower())]
+    until: Annotated[Number, number(LENGTH, 1e-4, 1e3, may_vary=False)]
+    points: Annotated[int, Field(ge=100, le=2000, strict=True)] | None = None
+
+
+class Mesh(Table):
+    size: Annotated[Number, number(LENGTH, 0.01, 1e4, may_vary=False)] | None = None
+    refine: Refinement = 1
+
+
+class CurveStudy(Study):
+    specimen: Annotated[Specimen, one_of("type", SPECIMENS)]
+    material: Annotated[Material, one_of("model", MATERIALS)]
+    steel: Steel | None = None
+    response: Response
+    mesh: Mesh = Mesh()
+    regions: dict[str, RegionSet] = Field(default_factory=dict)
+    bars: dict[str, BarSet] = Field(default_factory=dict)
+    supports: dict[str, SupportSet] = Field(default_factory=dict)
+    dead_loads: dict[str, LoadSet] = Field(default_factory=dict)
+    push: Push | None = None
+    gauges: dict[str, Gauge] = Field(default_factory=dict)
+
+    @property
+    def numbers(self) -> dict[str, Number]:
+        tables = {key: getattr(self, key) for key in ("steel", "specimen", *_MESH_SETS)}
+        return dict([*numbers_in(self.material, ""), *numbers_in(tables, "")])
+
+    @property
+    def solver_error(self) -> float:
+        return self.material.solver_error
+
+    @property
+    def gauge_names(self) -> list[str]:
+        return [*self.specimen.gauges, *self.gauges]
+
+    def _derived(self, values: Values) -> Values:
+        return {**self.material.derived(values), **self.specimen.derived(values)}
+
+    def _faults(self, values: Values) -> Iterator[Fault]:
+        yield from self.specimen.faults(values)
+        yield from self.material.faults(values)
+        if self.steel:
+            yield from self.steel.faults(values)
+        for name, region in self.regions.items():
+            if region.material == "concrete":
+                yield from concrete_faults(values, f"regions.{name}.")
+
+    def _check_tables(self) -> None:
+        self._check_model()
+        self._check_mesh_sets()
+        self._check_steel()
+        self._check_abscissa()
+
+    def _check_model(self) -> None:
+        if not isinstance(self.material, Cohesive):
+            return
+        if not isinstance(self.specimen, NotchedBeam) or self.specimen.notch_offset:
+            raise InputError(
+                "material.model: a cohesive crack needs a notched beam with its notch at midspan; "
+                'use model = "sbeta"'
+            )
+        if self.mesh.size:
+            raise InputError("mesh.size: the cohesive model sizes its own mesh; use mesh.refine")
+
+    def _check_mesh_sets(self) -> None:
+        if not isinstance(self.specimen, UserMesh):
+            for key in _MESH_SETS:
+                if getattr(self, key):
+                    raise InputError(f'[{key}] needs specimen.type = "mesh"; remove it')
+            return
+        if self.mesh != Mesh():
+            raise InputError("[mesh] cannot change the cells of specimen.file; remove it")
+        if not self.push:
+            raise InputError("[push] is missing; add it, with the set to load and a direction")
+        for name in self.gauges:
+            if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in ("force", "displacement"):
+                raise InputError(
+                    f"gauges.{name}: name a gauge in lower-case letters, digits and _, and not "
+                    "force or displacement"
+                )
+
+    def _check_steel(self) -> None:
+        amounts = [
+            value.mean
+            for name, value in self.numbers.items()
+            if name.endswith(("_steel", "_bars", ".area"))
+        ]
+        if any(amounts) and not self.steel:
+            raise InputError("[steel] is missing; add it, with at least yield_stress")
+        if self.steel and not amounts:
+            raise InputError("[steel] is given, but the specimen has no reinforcement; remove it")
+
+    def _check_abscissa(self) -> None:
+        name = self.response.x
+        usable = [gauge for gauge in self.gauge_names if gauge not in self.specimen.only_monitored]
+        if name not in usable:
+            raise InputError(f"response.x: {name!r} is not supported; {suggestion(name, usable)}")

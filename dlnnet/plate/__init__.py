@@ -1,0 +1,1 @@
+"""Finding cracks in a plate from its vibration. See docs/cracks.md."""

@@ -1,0 +1,94 @@
+"""The compiled solve of many cracks in a condensed plate: one small system for each frequency.
+
+Frequencies come in groups that share the nodes of one interpolation. Where the material is fixed,
+a group is one frequency, and its own only node.
+"""
+
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+from jax.scipy.linalg import block_diag
+
+from crackfit.arrays import Complexes, Floats
+from fem_solve.harmonic import green
+from fem_solve.harmonic.condensation import Condensed, SoundPlate
+
+
+def stacked(groups: list[list[Condensed]]) -> Condensed:
+    """Each part as reals of (group, row, node, real or imaginary, column), for one product."""
+    nodes, parts = max(map(len, groups)), []
+    for i, (rows, columns) in enumerate(part.shape for part in groups[0][0]):
+        stack = np.zeros((len(groups), rows, nodes, 2, columns))
+        for group, snapshots in enumerate(groups):
+            for node, snapshot in enumerate(snapshots):
+                stack[group, :, node] = np.stack([snapshot[i].real, snapshot[i].imag], axis=1)
+        parts.append(stack)
+    return jax.device_put(Condensed(*parts))
+
+
+def _mixed(shares: Array, parts: Array) -> Array:
+    """(lane, frequency, row, column), from (lane, row, node, 2, column) parts."""
+    values = lax.complex(parts[:, :, :, 0], parts[:, :, :, 1])
+    if shares.shape[2] == 1:
+        return shares[..., None] * values[:, None, :, 0]
+    return jnp.einsum("sfn,srnc->sfrc", shares, values)
+
+
+def _squares(x: Array) -> Array:
+    return x.real**2 + x.imag**2
+
+
+@partial(jax.jit, static_argnums=(0, 1))
+def solve_cracks(
+    plate: SoundPlate,
+    count: int,
+    condensed: Condensed,
+    ends: tuple[Complexes, Complexes],
+    inertia: Complexes,
+    shares: Complexes,
+) -> tuple[Complexes, Floats]:
+    """With `count` modes for each component of each crack's opening.
+
+    `ends` are (lane, crack, end), of the base cracks and the others. `inertia` is (group, lane,
+    frequency), and `shares` adds the node. Returns the response, which adds the load and the reading,
+    and for each lane the largest share of it that the last modes stand for.
+    """
+    couplings = []
+    if base := plate.base:
+        coupling, static, inertial = jax.vmap(lambda tips: base.equations(tips, count))(ends[0])
+        couplings.append(coupling)
+    if interior := plate.interior:
+        coupling, sources, at = jax.vmap(lambda tips: interior.equations(tips, count))(ends[1])
+        basis = jax.vmap(lambda at: green.radial_basis(at, plate.terms))(at)
+        couplings.append(coupling)
+    coupling = jax.vmap(block_diag)(*couplings)
+    is_last = np.arange(coupling.shape[1]) % (2 * count) >= 2 * count - 2
+
+    def group(inputs: tuple[Condensed, Array, Array]) -> tuple[Array, Array]:
+        parts, inertia, shares = inputs
+        own = []
+        if base:
+            own.append(static[:, None] + inertia[..., None, None] * inertial[:, None])
+        if interior:
+            series = green.shifted(_mixed(shares, parts.series[None]), inertia, 1)
+            each_frequency = jax.vmap(interior.stiffness, (None, None, None, 0))
+            own.append(jax.vmap(each_frequency)(sources, at, basis, series))
+        stiffness, forcing, sensing = (
+            jnp.tensordot(coupling[..., : len(part)], part, 1) for part in parts[:3]
+        )
+        echoing = coupling[..., : len(parts.stiffness)]
+        echo = _mixed(shares, jnp.einsum("smnzp,skp->smnzk", stiffness, echoing))
+        system = jax.vmap(jax.vmap(block_diag))(*own) + echo
+        modes = jnp.linalg.solve(system, _mixed(shares, forcing))
+        change = modes.mT @ _mixed(shares, sensing)
+        response = _mixed(shares, parts.sound[None]) + change
+
+        energy = _squares(modes).sum(axis=3)
+        size = jnp.sqrt(_squares(change).sum(axis=3) / (_squares(response).sum(axis=3) + 1e-300))
+        return response, size.max(axis=2) * (energy @ is_last.astype(float)) / energy.sum(axis=2)
+
+    response, unresolved = lax.map(group, (condensed, inertia, shares))
+    return response, unresolved.max(axis=(0, 2))

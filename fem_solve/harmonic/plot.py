@@ -1,0 +1,72 @@
+"""The picture of a vibrating plate: its sweep, its deformed shapes, and what its sensors read."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from crackfit import figures, geometry, plate_figure
+from crackfit.arrays import Complexes, Floats
+from crackfit.output import replacing
+from crackfit.study.reading import StudyFile
+from fem_solve.harmonic.deformation import deformation
+from fem_solve.harmonic.sweep import Sweep, amplitude, readings_at, sweep
+
+POINTS, MAX_LOADS = 600, 4
+LARGEST_MOVEMENT = 0.06  # as drawn, over the plate's diameter
+
+
+def plot_plate(source: StudyFile, output: Path, at: float | None, inputs: list[Path]) -> Sweep:
+    """The shapes are drawn at `at`, or at the study's first frequency."""
+    study, image_format = source.plate, figures.format_of(output)
+    at = study.response.omega[0] if at is None else at
+    with replacing(output, inputs) as temporary, figures.style():
+        reading = readings_at(source, at)
+        swept = sweep(source, None, max(*study.response.omega, at), POINTS)
+        places, movements = deformation(source, at)
+        loads = study.response.loads[:MAX_LOADS]
+        figure = Figure(figsize=(9, 3 + 3 * len(loads)), layout="constrained")
+        grid = figure.add_gridspec(1 + len(loads), 2)
+        _draw_sweep(figure.add_subplot(grid[0, :]), swept, at)
+        for i, load in enumerate(loads):
+            title = f"{load.capitalize()} load at {at:g} rad/s"
+            _draw_shape(figure.add_subplot(grid[1 + i, 0]), swept, places, movements[i], title)
+            _draw_readings(figure.add_subplot(grid[1 + i, 1]), reading[i])
+        figure.savefig(temporary, format=image_format)
+    return swept
+
+
+def _draw_sweep(axes: Axes, swept: Sweep, at: float) -> None:
+    for omega, _ in swept.resonances:
+        axes.axvline(omega, color=figures.FAINT, linewidth=0.8)
+    axes.axvline(at, color=figures.INK, linewidth=0.8, linestyle=":")
+    curves = zip(swept.study.response.loads, amplitude(swept.response).T, strict=True)
+    for i, (load, curve) in enumerate(curves):
+        axes.semilogy(swept.omega, curve, color=plate_figure.colour(i), label=load)
+    axes.set(xlabel="Frequency (rad/s)", ylabel="RMS amplitude (mm)", xlim=(0, swept.omega[-1]))
+    axes.set_title("Simulated response at the sensors. Grey lines are natural frequencies.")
+    axes.legend()
+
+
+def _draw_shape(axes: Axes, swept: Sweep, places: Complexes, moved: Floats, title: str) -> None:
+    largest = LARGEST_MOVEMENT * geometry.diameter(swept.study.mean_outline)
+    factor = float(f"{largest / np.linalg.norm(moved, axis=-1).max():.1g}")
+    plate_figure.draw_plate(axes, swept.study)
+    lines = plate_figure.coordinates(places) + factor * moved
+    axes.add_collection(LineCollection(list(lines), colors=figures.ACCENT, linewidths=1.2))
+    axes.autoscale_view()
+    axes.set_title(f"{title}, drawn {factor:g} times")
+
+
+def _draw_readings(axes: Axes, reading: Complexes) -> None:
+    for i, name in enumerate(("ux", "uy")):
+        values, colour = reading[i::2], plate_figure.colour(i)
+        numbers = np.arange(1, len(values) + 1)
+        axes.plot(numbers, values.real, ".-", color=colour, markersize=3, label=f"{name}, real")
+        axes.plot(
+            numbers, values.imag, ".--", color=colour, markersize=3, label=f"{name}, imaginary"
+        )
+    axes.set(xlabel="Sensor", ylabel="Displacement (mm)")
+    axes.legend(ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))

@@ -1,0 +1,70 @@
+"""The response of each sample: from the condensed plate where that serves, or else in full."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from crackfit import vibration
+from crackfit.arrays import Complexes, Ints
+from crackfit.runs import Runs, Status
+from crackfit.study.reading import StudyFile
+from crackfit.study.table import Fault, Values
+from fem_solve.harmonic import limits
+from fem_solve.harmonic.full_model import FullModel
+from fem_solve.harmonic.mesh import UnsolvableError
+from fem_solve.harmonic.problem import Problems
+from fem_solve.harmonic.shortcut import LANES, Shortcut
+from fem_solve.solver import Solver
+
+
+class HarmonicSolver(Solver):
+    def __init__(self, source: StudyFile, device: str = "cpu", condense: bool = True) -> None:
+        """Condensing pays once there are a few samples."""
+        self.plate = plate = source.plate
+        super().__init__(source, device, vibration.abscissa_of(plate), vibration.RESPONSES)
+        self._omega = np.array(plate.response.omega)
+        self._shortcut = Shortcut(plate, self._omega) if condense else None
+        is_quick = self._shortcut and self._shortcut.serves_most
+        self.lanes, self.chunk = (LANES, 16 * LANES) if is_quick else (1, 1)
+
+    def _solve(self, values: Values, law: str | None, runs: Runs) -> None:
+        rows = np.flatnonzero(runs.ok)
+        problems = self._problems(values, rows)[1]
+        _fail(runs, rows, limits.frequency_faults(self.plate, problems, self._omega))
+        sharp = rows[limits.may_resonate(problems) & runs.ok[rows]]
+        rows = np.flatnonzero(runs.ok)
+        response = self._response(values, rows, runs)
+        if len(sharp):
+            damped = {**values, "loss_factor": values["loss_factor"] + limits.PROBE_LOSS}
+            probed, plain = self._response(damped, sharp, runs), response[np.isin(rows, sharp)]
+            _fail(runs, sharp, limits.resonance_faults(plain, probed, self._omega))
+        response[~runs.ok[rows]] = complex(np.nan, np.nan)
+        vibration.store(runs, rows, response)
+
+    def _problems(self, values: Values, rows: Ints) -> tuple[Values, Problems]:
+        own = {name: column[rows] for name, column in values.items()}
+        return own, Problems.of(self.plate, own, self._omega)
+
+    def _response(self, values: Values, rows: Ints, runs: Runs) -> Complexes:
+        """(row, frequency, load, reading)"""
+        values, problems = self._problems(values, rows)
+        shape = len(self._omega), len(self.plate.response.loads)
+        readings = 2 * len(self.abscissa.values) // np.prod(shape)
+        response = np.zeros((len(rows), *shape, readings), complex)
+        done = np.zeros(len(rows), bool)
+        if self._shortcut:
+            done = self._shortcut.solve(values, problems, response)
+        for i in np.flatnonzero(~done):
+            try:
+                model = FullModel(self.plate, problems[[i]])
+                for j in np.argsort(-self._omega):
+                    response[i, j] = model.adapt(problems.inertia[i, j]).readings
+            except UnsolvableError as error:
+                runs.fail_one(int(rows[i]), Status.INVALID_INPUT, str(error))
+        response *= problems.scale[..., None, None]
+        return response
+
+
+def _fail(runs: Runs, rows: Ints, faults: Iterable[Fault]) -> None:
+    for broken, rule in faults:
+        runs.fail(np.isin(np.arange(len(runs.status)), rows[broken]), Status.INVALID_INPUT, rule)
