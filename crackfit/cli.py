@@ -4,6 +4,7 @@ import atexit
 import gc
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -55,6 +56,34 @@ x_column_option = click.option(
 force_column_option = click.option(
     "--force-column", metavar="C", help="Force column: its name, or its number from 1."
 )
+baseline_option = click.option(
+    "--baseline", type=PATH, metavar="RECORD", help="For a plate: a record of it without cracks."
+)
+false_alarm_option = click.option(
+    "--false-alarm",
+    type=click.FloatRange(1e-3, 0.2),
+    default=0.01,
+    show_default=True,
+    help="For a plate: the share of sound ones that may be called cracked.",
+)
+cascade_option = click.option(
+    "--cascade", is_flag=True, help="For a plate: one inverse network for each parameter, in turn."
+)
+
+
+def _refuse_options(names: Sequence[str], reason: str) -> None:
+    context = click.get_current_context()
+    for name in names:
+        if context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE:
+            raise InputError(f"--{name.replace('_', '-')}: {reason}; leave it out")
+
+
+def check_options(is_plate: bool) -> None:
+    """Refuse those that this kind of study has no use for."""
+    if is_plate:
+        _refuse_options(["x_column", "force_column"], "a plate's columns are found by their names")
+    else:
+        _refuse_options(["baseline", "false_alarm", "cascade"], "is only for a vibrating plate")
 
 
 def output_option(what: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -131,11 +160,12 @@ def print_curve(
     """Arrays by quantity, as CSV that is a valid record."""
     from crackfit.runs import heading_of
 
-    columns = {
-        # Adding zero turns a negative zero into a plain one.
-        heading_of(name): (x if name == "load" else x + 0.0).tolist()
-        for name, x in curve.items()
-    }
+    # Adding zero turns a negative zero into a plain one.
+    columns = {heading_of(n): (x if n == "load" else x + 0.0).tolist() for n, x in curve.items()}
+    if as_json:  # which has no NaN for an empty cell
+        columns = {name: [v if v == v else None for v in own] for name, own in columns.items()}
+        finish("", columns | further, doubts, as_json)
+        return
     row = ",".join("%s" if name == "load" else "%.9g" for name in columns)
     lines = [",".join(columns), *(row % values for values in zip(*columns.values(), strict=True))]
-    finish("\n".join(lines), columns | further, doubts, as_json)
+    finish(re.sub(r",nan\b", ",", "\n".join(lines)), {}, doubts, as_json)

@@ -38,8 +38,11 @@ class Record:
 
 
 def read_record(path: Path, gauge: str | None, choice: ColumnChoice) -> Record:
+    return record_in(read_table(path), gauge, choice)
+
+
+def record_in(table: Table, gauge: str | None, choice: ColumnChoice) -> Record:
     """`gauge` is the study's abscissa. Without one, each gauge that the table names is read."""
-    table = read_table(path)
     force = table.column(choice.force) if choice.force else _force_column(table)
     if choice.x:
         chosen = table.column(choice.x)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +12,7 @@ from crackfit.arrays import Floats
 from crackfit.errors import InputError, suggestion
 from crackfit.numerals import NumeralError, is_numeral, parse_numerals
 from crackfit.text import read_text, source_name
-from crackfit.units import FORCE, LENGTH
+from crackfit.units import ANGLE, FORCE, FREQUENCY, LENGTH
 
 MAX_TABLE_MEGABYTES = 100
 SEPARATORS = "\t;|, "
@@ -68,20 +69,35 @@ class Table:
             raise InputError(f"{self.file}: has no column {wanted}; {advice}")
         return found[0]
 
-    def numbers(self, columns: list[Column]) -> Floats:
-        """(column, row). The columns are read together, as they share one decimal mark."""
-        cells = [
+    def cells(self, columns: list[Column]) -> list[str]:
+        """Row by row."""
+        return [
             row.cells[column.position] if column.position < len(row.cells) else ""
             for row in self.rows
             for column in columns
         ]
+
+    def numbers(self, columns: list[Column], optional: Sequence[Column] = ()) -> Floats:
+        """(column, row). The columns are read together, as they share one decimal mark.
+
+        An empty cell of an optional column is NaN.
+        """
+        cells = self.cells(columns)
+        starts = [columns.index(column) for column in optional]
+        empty = [
+            i for start in starts for i in range(start, len(cells), len(columns)) if not cells[i]
+        ]
+        for i in empty:
+            cells[i] = "0"
         try:
-            return parse_numerals(cells).reshape(-1, len(columns)).T
+            values = parse_numerals(cells)
         except NumeralError as error:
             row, column = divmod(error.position, len(columns))
             raise InputError(
                 f"{self.file}: line {self.rows[row].line}, column {columns[column]}: {error}"
             ) from error
+        values[empty] = float("nan")
+        return values.reshape(-1, len(columns)).T
 
 
 def listed(columns: list[Column]) -> str:
@@ -179,7 +195,7 @@ def _bare(cell: str) -> str:
 
 
 def _is_unit(text: str) -> bool:
-    return bool(LENGTH.factor(text) or FORCE.factor(text))
+    return any(dimension.factor(text) for dimension in (LENGTH, FORCE, FREQUENCY, ANGLE))
 
 
 def _name_and_unit(cell: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from crackfit.errors import InputError
@@ -91,10 +92,14 @@ def parse_quantity(written: object, dimension: Dimension) -> float:
     return value
 
 
-def rounded(value: float) -> str:
-    """Four significant digits, without an exponent at the size of a modulus."""
-    digits = f"{value:.4g}"
-    return f"{float(digits):.0f}" if 1e3 <= abs(value) < 1e7 else digits
+def rounded(value: float, interval: Sequence[float] = (0, 0)) -> str:
+    """Four significant digits or, within a narrow interval, enough to tell its ends apart."""
+    width, count = interval[1] - interval[0], 4
+    if 0 < width < abs(value):
+        count = min(max(count, int(math.log10(abs(value) / width)) + 3), 9)
+    digits = f"{value:.{count}g}"
+    # A modulus reads better without an exponent.
+    return f"{float(digits):.0f}" if 10 ** (count - 1) <= abs(value) < 1e7 else digits
 
 
 def with_unit(value: float, unit: str) -> str:

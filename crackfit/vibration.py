@@ -1,4 +1,4 @@
-"""How a plate's response is laid out: a point for each frequency, load and sensor, in that order."""
+"""The layout of a plate's response: a point for each frequency, load and sensor, in that order."""
 
 import numpy as np
 

@@ -12,27 +12,42 @@ def main() -> None:
     """Learn from a bundle of runs, and identify parameters from records."""
 
 
+def _is_plate(path: Path, kind: str) -> bool:
+    from crackfit.files.container import read_header
+
+    is_plate = read_header(path, kind).source.is_plate
+    cli.check_options(is_plate)
+    return is_plate
+
+
 @main.command()
 @click.argument("bundle", type=cli.PATH)
+@cli.cascade_option
 @cli.seed_option
 @cli.output_option("Net file")
 @cli.json_option
-def train(bundle: Path, seed: int, output: Path, as_json: bool) -> None:
+def train(bundle: Path, cascade: bool, seed: int, output: Path, as_json: bool) -> None:
     """Train an inverse network and a forward surrogate on BUNDLE."""
     from dataclasses import replace
 
-    from crackfit.files.bundle import read_bundle
+    from crackfit.files.container import read_header
     from crackfit.output import replacing
-    from dlnnet import training
-    from dlnnet.net_file import write_net
     from dlnnet.summary import describe_training
 
-    header, runs, count = read_bundle(bundle, training.MAX_RUNS)
-    if count > training.MAX_RUNS:
-        cli.note(f"{bundle}: the first {training.MAX_RUNS} of its {count} runs are used")
+    header = replace(read_header(bundle, "bundle"), seed=seed)
     with replacing(output, [bundle]) as temporary:
-        net, scores = training.train(runs, seed, str(bundle))
-        write_net(temporary, replace(header, seed=seed), net)
+        if _is_plate(bundle, "bundle"):
+            from dlnnet.plate import net_file as plate_file
+            from dlnnet.plate.training import train_on
+
+            plate_net, scores = train_on(bundle, seed, cascade, str(bundle))
+            plate_file.write_net(temporary, header, plate_net)
+        else:
+            from dlnnet import net_file, training
+
+            runs = training.first_runs(bundle, training.MAX_RUNS, str(bundle))
+            net, scores = training.train(runs, seed, str(bundle))
+            net_file.write_net(temporary, header, net)
     cli.finish(f"{output}: {describe_training(scores)}", scores, header.doubts, as_json)
 
 
@@ -41,6 +56,8 @@ def train(bundle: Path, seed: int, output: Path, as_json: bool) -> None:
 @click.argument("records", metavar="RECORD...", nargs=-1, required=True, type=cli.PATH)
 @cli.x_column_option
 @cli.force_column_option
+@cli.baseline_option
+@cli.false_alarm_option
 @cli.draws_option
 @cli.seed_option
 @cli.output_option("Samples file of the estimates")
@@ -50,29 +67,26 @@ def identify(
     records: tuple[Path, ...],
     x_column: str | None,
     force_column: str | None,
+    baseline: Path | None,
+    false_alarm: float,
     draws: int,
     seed: int,
     output: Path,
     as_json: bool,
 ) -> None:
     """Identify the parameters behind each RECORD with a trained NET."""
-    from dataclasses import replace
+    if _is_plate(net, "net"):
+        from dlnnet.plate import steps as plate_steps
+        from dlnnet.plate.identification import Settings
 
-    from crackfit.output import replacing
-    from crackfit.records import ColumnChoice, read_record
-    from dlnnet.net_file import read_net
-    from dlnnet.series import identify_series
-    from dlnnet.series_file import write_series
-    from dlnnet.summary import finish_series
+        settings = Settings(draws, seed, false_alarm)
+        plate_steps.identify(net, records, baseline, settings, output, as_json)
+    else:
+        from crackfit.records import ColumnChoice
+        from dlnnet import steps
 
-    header, trained = read_net(net)
-    choice = ColumnChoice(x_column, force_column)
-    curves = [read_record(path, trained.bundle.abscissa.name, choice) for path in records]
-    with replacing(output, [net, *records]) as temporary:
-        series = identify_series(header.source.study, trained, curves, draws, seed)
-        header = replace(header, seed=seed).doubting(series.doubts())
-        write_series(temporary, header, series)
-    finish_series(series, None, header.doubts, as_json)
+        choice = ColumnChoice(x_column, force_column)
+        steps.identify(net, records, choice, draws, seed, output, as_json)
 
 
 @main.command()
@@ -83,28 +97,13 @@ def identify(
 @cli.json_option
 def report(identified: Path, check: Path, output: Path, figure: Path | None, as_json: bool) -> None:
     """Write the report of IDENTIFIED, verified by the solver's runs of it in CHECK."""
-    from crackfit.output import replacing
-    from dlnnet.series_file import read_series
-    from dlnnet.summary import finish_series
-    from dlnnet.verification import read_check, verify
-
     if figure and figure.resolve() == output.resolve():
         raise click.UsageError("--figure and -o must name different files")
-    header, series = read_series(identified)
-    check_header, runs = read_check(check, series, identified)
-
-    from crackfit.figures import format_of
-    from dlnnet.report.figures import save_figure
-    from dlnnet.report.page import write_report
-
-    verification = verify(series, runs)
-    header = header.doubting([*check_header.doubts, *verification.doubts])
-    with replacing(output, [identified, check]) as temporary:
-        write_report(temporary, header, series, runs, verification)
-        if figure:
-            with replacing(figure, [identified, check]) as image:
-                save_figure(image, format_of(figure), series, runs)
-    finish_series(series, verification, header.doubts, as_json, report=str(output))
+    if _is_plate(identified, "identified"):
+        from dlnnet.plate.steps import report
+    else:
+        from dlnnet.steps import report
+    report(identified, check, output, figure, as_json)
 
 
 @main.command()
@@ -113,10 +112,16 @@ def report(identified: Path, check: Path, output: Path, figure: Path | None, as_
 @cli.force_column_option
 @cli.json_option
 def record(file: Path, x_column: str | None, force_column: str | None, as_json: bool) -> None:
-    """Print the curve in FILE as it is understood, as CSV in mm and N."""
-    from crackfit.records import ColumnChoice, read_record
+    """Print the record in FILE as it is understood, as CSV in mm, N and rad/s."""
+    from crackfit import vibration_records
+    from crackfit.records import ColumnChoice, record_in
+    from crackfit.tables import read_table
 
-    curve = read_record(file, None, ColumnChoice(x_column, force_column))
+    table = read_table(file)
+    if not (x_column or force_column) and vibration_records.is_vibration(table):
+        cli.print_curve(vibration_records.understood(table), [], as_json)
+        return
+    curve = record_in(table, None, ColumnChoice(x_column, force_column))
     for note in curve.notes:
         cli.note(note)
     cli.print_curve({**curve.gauges, "force": curve.force}, [], as_json)

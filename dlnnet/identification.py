@@ -1,40 +1,20 @@
 """One record's parameters: the network's answer, refined on the surrogate, with its uncertainty."""
 
-from dataclasses import dataclass
-from enum import StrEnum
-
 import numpy as np
 
-from crackfit.arrays import Floats, Mask
+from crackfit.arrays import Floats
 from crackfit.records import Record
 from dlnnet.draws import draw
+from dlnnet.estimate import DRAWS_FOR_INTERVALS, Estimate, judged, pull_outside
 from dlnnet.least_squares import Residuals, linearised, minimise
 from dlnnet.misfit import error_model
-from dlnnet.net import Box, Net
+from dlnnet.net import Net
 from dlnnet.observation import Observation, observe
 from dlnnet.origin import find_origin
 from dlnnet.prior import Prior
 
 GOOD_FIT = 3e-3  # RMS over the peak
-DRAWS_FOR_INTERVALS = 4000
-# An estimate is at the edge if the record pulls it past the trained range by either of these.
-EDGE_DEVIATIONS, EDGE_SHARE_OF_VALUE = 3.5, 0.025
-
-
-class Verdict(StrEnum):
-    IDENTIFIED = "identified"
-    WEAK = "weak"
-    NOT_IDENTIFIABLE = "not identifiable"
-
-
-@dataclass(frozen=True)
-class Estimate:
-    values: Floats  # (parameter)
-    interval: Floats  # (2, parameter), 95%
-    verdicts: list[Verdict]
-    at_edge: Mask  # of the trained range, although the record does say something about them
-    draws: Floats  # (draw, parameter)
-    force: Floats  # the surrogate's curve
+EDGE_SHARE_OF_VALUE = 0.025  # a pull past the trained range that counts, however uncertain
 
 
 def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> Estimate:
@@ -77,12 +57,10 @@ def identify(net: Net, prior: Prior, record: Record, draws: int, seed: int) -> E
     values = net.box.decode(best)
     if not prior.study.is_possible(values[None])[0]:
         values = cloud[np.argmin(np.sum(objective(net.box.encode(cloud)) ** 2, axis=1))]
-    low, high = np.quantile(cloud[:DRAWS_FOR_INTERVALS], [0.025, 0.975], axis=0)
-    interval = np.array([np.minimum(low, values), np.maximum(high, values)])
-    verdicts = list(map(_verdict, values, interval[1] - interval[0], prior.width))
-    informed = np.array(verdicts) != Verdict.NOT_IDENTIFIABLE
-    interval = prior.widened(interval, informed)
-    at_edge = informed & _pulled_outside(objective, best, precision, net.box)
+    interval, verdicts, informed = judged(values, cloud, prior, values)
+    step, is_clear = pull_outside(objective, best, precision)
+    shift = np.abs(net.box.decode(best + np.clip(step, -1, 1)) - net.box.decode(best))
+    at_edge = informed & (is_clear | (shift > EDGE_SHARE_OF_VALUE * net.box.decode(best)))
     force = net.slant.undone(net.force(net.box.encode(values)[None])[0])
     return Estimate(values, interval, verdicts, at_edge, cloud[:draws], force)
 
@@ -119,18 +97,3 @@ def _offset_change(seen: Observation, model: Floats) -> Floats:
     """Seating too slight to be flagged mostly passes for a lower modulus, so allow for it."""
     shift = find_origin(seen.x, seen.force).shift - find_origin(seen.x, model).shift
     return shift * np.gradient(model, seen.x)
-
-
-def _pulled_outside(objective: Residuals, best: Floats, precision: Floats, box: Box) -> Mask:
-    residual, jacobian = linearised(objective, best)
-    step = -np.linalg.lstsq(jacobian, residual)[0] * (np.abs(best) >= 1)
-    deviations = step / np.sqrt(np.linalg.inv(precision).diagonal())
-    shift = np.abs(box.decode(best + np.clip(step, -1, 1)) - box.decode(best))
-    far = (np.abs(deviations) > EDGE_DEVIATIONS) | (shift > EDGE_SHARE_OF_VALUE * box.decode(best))
-    return far & (step * best > 0)
-
-
-def _verdict(value: float, width: float, prior_width: float) -> Verdict:
-    if width > 0.8 * prior_width:
-        return Verdict.NOT_IDENTIFIABLE
-    return Verdict.WEAK if width > 0.5 * min(prior_width, value) else Verdict.IDENTIFIED

@@ -31,7 +31,8 @@ def linearised(residuals: Residuals, at: Floats) -> tuple[Floats, Floats]:
     return values[0], (ahead - behind).T / (2 * DIFFERENCE)
 
 
-def minimise(residuals: Residuals, start: Floats) -> Minimum:
+def minimise(residuals: Residuals, start: Floats, enough: float = 0) -> Minimum:
+    """It stops at a step that gains less than `enough`, or next to nothing."""
     at = np.clip(start, -1, 1)
     for _ in range(MAX_ITERATIONS):
         residual, jacobian = linearised(residuals, at)
@@ -44,5 +45,7 @@ def minimise(residuals: Residuals, start: Floats) -> Minimum:
         costs = np.sum(residuals(trials) ** 2, axis=1)
         if costs.min() >= cost * (1 - 1e-7):
             break
-        cost, at = costs.min(), trials[costs.argmin()]
+        gain, cost, at = cost - costs.min(), costs.min(), trials[costs.argmin()]
+        if gain < enough:
+            break
     return Minimum(float(cost), at)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,9 +19,16 @@ class Box:
     low: Floats
     high: Floats
 
+    @classmethod
+    def around(cls, values: Floats) -> Self:
+        """Half a stratum beyond the outermost samples, which is where a uniform prior ends."""
+        low, high = values.min(axis=0), values.max(axis=0)
+        margin = (high - low) / (2 * len(values) - 2)
+        return cls(np.maximum(low - margin, np.where(low > 0, low / 2, -np.inf)), high + margin)
+
     @cached_property
     def _logarithmic(self) -> Mask:
-        return self.low > self.high / 100
+        return self.low > abs(self.high) / 100
 
     def _warp(self, values: Floats) -> Floats:
         return np.where(self._logarithmic, np.log(np.maximum(values, 1e-300)), values)

@@ -18,34 +18,41 @@ def write_net(path: Path, header: Header, net: Net) -> None:
     with container.create(path, "net") as file:
         container.write_header(file, header)
         put_bundle(file.create_group("bundle"), net.bundle)
-        bound = container.dimension(file, "bound", np.arange(2))
-        units = net.bundle.samples.units
-        for name, *bounds in zip(units, net.box.low, net.box.high, strict=True):
-            container.put(file, f"range/{name}", bounds, [bound], units[name])
+        put_box(file, net.box, net.bundle.samples.units)
         point = container.dimension(file, "point", np.arange(len(net.surrogate_error)))
         container.put(file, "force_scale", net.force_scale, [], FORCE.unit)
         container.put(file, "surrogate_error", net.surrogate_error, [point])
         container.put(file, "slant", net.slant.typical_peak, [], FORCE.unit)
         for name in ("projection", "inverse", "surrogate"):
-            _put_network(file.create_group(name), getattr(net, name))
+            put_network(file.create_group(name), getattr(net, name))
 
 
 def read_net(path: Path) -> tuple[Header, Net]:
     with container.open_kind(path, "net") as (file, header):
         bundle = get_bundle(file["bundle"])
         return header, Net(
-            Box(*np.column_stack([file["range"][name] for name in bundle.samples.values])),
+            get_box(file, bundle.samples.units),
             Slant(bundle.abscissa.values, float(file["slant"][()])),
             float(file["force_scale"][()]),
-            _get_network(file["projection"]),
-            _get_network(file["inverse"]),
-            _get_network(file["surrogate"]),
+            get_network(file["projection"]),
+            get_network(file["inverse"]),
+            get_network(file["surrogate"]),
             file["surrogate_error"][...],
             bundle,
         )
 
 
-def _put_network(group: h5py.Group, network: Network) -> None:
+def put_box(group: h5py.Group, box: Box, units: dict[str, str]) -> None:
+    bound = container.dimension(group, "bound", np.arange(2))
+    for name, *bounds in zip(units, box.low, box.high, strict=True):
+        container.put(group, f"range/{name}", bounds, [bound], units[name])
+
+
+def get_box(group: h5py.Group, units: dict[str, str]) -> Box:
+    return Box(*np.column_stack([group["range"][name] for name in units]))
+
+
+def put_network(group: h5py.Group, network: Network) -> None:
     for number, (weights, bias) in enumerate(network.layers):
         layer = group.create_group(f"layer{number}")
         inputs = container.dimension(layer, "input", np.arange(len(weights)))
@@ -54,6 +61,6 @@ def _put_network(group: h5py.Group, network: Network) -> None:
         container.put(layer, "bias", bias, [outputs])
 
 
-def _get_network(group: h5py.Group) -> Network:
+def get_network(group: h5py.Group) -> Network:
     layers = [group[f"layer{number}"] for number in range(len(group))]
     return Network([(layer["weights"][...], layer["bias"][...]) for layer in layers])

@@ -10,9 +10,10 @@ from dlnnet.verification import Verification
 
 
 def describe_training(scores: dict[str, Any]) -> str:
+    whole = "peak" if "noise_percent_of_peak" in scores else "response"
     errors = {
         name: {
-            "clean curves": f"{entry['error_percent']:.2f}%",
+            "clean": f"{entry['error_percent']:.2f}%",
             "with noise": f"{entry['error_percent_with_noise']:.2f}%",
         }
         for name, entry in scores["parameters"].items()
@@ -20,8 +21,9 @@ def describe_training(scores: dict[str, Any]) -> str:
     return (
         f"trained on {scores['trained_runs']} runs\n"
         f"RMS error of the inverse network on {scores['held_out_runs']} held-out runs "
-        f"(noise: {scores['noise_percent_of_peak']:g}% of the peak)\n{cli.table(errors)}\n"
-        f"RMS error of the surrogate: {scores['surrogate_error_percent_of_peak']:.3f}% of the peak"
+        f"(noise: {scores[f'noise_percent_of_{whole}']:g}% of the {whole})\n{cli.table(errors)}\n"
+        f"RMS error of the surrogate: {scores[f'surrogate_error_percent_of_{whole}']:.2g}% "
+        f"of the {whole}"
     )
 
 
@@ -42,19 +44,25 @@ def finish_series(
     cli.finish(summary, {"specimens": results, **further}, doubts, as_json)
 
 
-def _describe(result: dict[str, Any], fitted_by: str) -> str:
+def parameter_table(result: dict[str, Any]) -> str:
     rows = {
         name: {
-            "value": entry["value"],
+            "value": rounded(entry["value"], entry["interval"]),
             "unit": entry["unit"],
-            "95% interval": " to ".join(map(rounded, entry["interval"])),
+            "95% interval": " to ".join(
+                rounded(end, entry["interval"]) for end in entry["interval"]
+            ),
             "verdict": entry["verdict"],
         }
         for name, entry in result["parameters"].items()
     }
+    return cli.table(rows)
+
+
+def _describe(result: dict[str, Any], fitted_by: str) -> str:
     fit = result["fit"]
     return (
-        f"{result['file']}\n{cli.table(rows)}\n  fit by the {fitted_by}: "
+        f"{result['file']}\n{parameter_table(result)}\n  fit by the {fitted_by}: "
         f"{fit['rms_percent_of_peak']:.2f}% of the peak (RMS), "
         f"{fit['peak_error_percent']:+.1f}% at the peak"
     )

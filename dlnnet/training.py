@@ -1,13 +1,16 @@
 """From a bundle to a net, with its errors on runs that it has not seen."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from crackfit.arrays import Floats
+from crackfit import cli
+from crackfit.arrays import Floats, Ints, Mask
 from crackfit.errors import InputError
-from crackfit.files.bundle import Bundle
+from crackfit.files.bundle import Bundle, read_bundle
+from crackfit.files.samples import Samples
 from dlnnet.fitting import MIN_WIDTH, fit_network
 from dlnnet.net import Box, Net, compress
 from dlnnet.network import Network
@@ -20,16 +23,21 @@ NOISY_CURVES = 6000  # the inverse network sees each run with fresh noise until 
 KEPT_RUNS = 100
 
 
+def first_runs(path: Path, at_most: int, file: str) -> Bundle:
+    _, bundle, count = read_bundle(path, at_most)
+    if count > at_most:
+        cli.note(f"{file}: the first {at_most} of its {count} runs are used")
+    return bundle
+
+
 def train(bundle: Bundle, seed: int, file: str) -> tuple[Net, dict[str, Any]]:
-    """The scores are as the JSON output has them. A parameter's error is relative to its mean."""
+    """The scores are as the JSON output has them."""
     rng = np.random.default_rng(seed)
-    usable = _usable_runs(bundle, file)
+    usable = usable_runs(bundle, abs(bundle.runs.response["force"]).max(axis=1) > 0, file)
     slant = Slant.of(usable.abscissa.values, usable.runs.response["force"])
     values, force = usable.samples.matrix, slant.curves(usable.runs.response["force"])
-    held_out, seen = np.split(
-        rng.permutation(len(force)), [max(3, int(HELD_OUT_SHARE * len(force)))]
-    )
-    box = _box(values)
+    held_out, seen = held_out_and_seen(len(force), rng)
+    box = Box.around(values)
     coordinates = box.encode(values)
     force_scale = float(np.median(force.max(axis=1))) / 5
 
@@ -52,46 +60,51 @@ def train(bundle: Bundle, seed: int, file: str) -> tuple[Net, dict[str, Any]]:
     misses = (net.force(coordinates[held_out]) - unseen) / unseen.max(axis=1, keepdims=True)
     net = replace(net, surrogate_error=np.sqrt(np.mean(misses**2, axis=0)))
 
-    def percent_errors(curves: Floats) -> Floats:
-        found = box.decode(np.clip(net.guess(curves), -1, 1))
-        return 100 * np.sqrt(np.mean((found - values[held_out]) ** 2, axis=0)) / values.mean(axis=0)
-
-    errors = percent_errors(unseen), percent_errors(_with_noise(unseen, rng))
+    found = (box.decode(np.clip(net.guess(f), -1, 1)) for f in (unseen, _with_noise(unseen, rng)))
     return net, {
         "trained_runs": len(seen),
         "held_out_runs": len(held_out),
         "noise_percent_of_peak": 100 * NOISE,
-        "parameters": {
-            name: {"error_percent": clean, "error_percent_with_noise": noisy}
-            for name, clean, noisy in zip(usable.samples.values, *errors, strict=True)
-        },
+        "parameters": parameter_scores(usable.samples, held_out, *found),
         "surrogate_error_percent_of_peak": 100 * float(np.sqrt(np.mean(misses**2))),
     }
 
 
-def _usable_runs(bundle: Bundle, file: str) -> Bundle:
+def held_out_and_seen(count: int, rng: np.random.Generator) -> list[Ints]:
+    return np.split(rng.permutation(count), [max(3, int(HELD_OUT_SHARE * count))])
+
+
+def parameter_scores(
+    samples: Samples, held_out: Ints, *found: Floats
+) -> dict[str, dict[str, float]]:
+    """Of what was found without noise and with it. An error is relative to the parameter's mean."""
+    values = samples.matrix
+    errors = (
+        100 * np.sqrt(np.mean((rows - values[held_out]) ** 2, axis=0)) / abs(values).mean(axis=0)
+        for rows in found
+    )
+    return {
+        name: {"error_percent": clean, "error_percent_with_noise": noisy}
+        for name, clean, noisy in zip(samples.values, *errors, strict=True)
+    }
+
+
+def usable_runs(bundle: Bundle, responds: Mask, file: str) -> Bundle:
     if bundle.samples.specimen is not None:
         raise InputError(
             f"{file}: holds the runs of an identification, which do not span the priors; "
             "train on the runs of `lhs_sample draw`"
         )
-    usable = bundle[np.flatnonzero(bundle.runs.ok & bundle.runs.response["force"].any(axis=1))]
+    usable = bundle[np.flatnonzero(bundle.runs.ok & responds)]
     if len(usable.samples) < MIN_RUNS:
         raise InputError(
-            f"{file}: has {len(usable.samples)} finished runs that carry a force, and training "
+            f"{file}: has {len(usable.samples)} finished runs with a response, and training "
             f"needs at least {MIN_RUNS}; draw more samples, or correct the study"
         )
     for name, column in usable.samples.values.items():
         if np.ptp(column) == 0:
             raise InputError(f"{file}: {name} is the same in all runs; fix it in the study")
     return usable
-
-
-def _box(values: Floats) -> Box:
-    """Half a stratum beyond the outermost samples, which is where a uniform prior ends."""
-    low, high = values.min(axis=0), values.max(axis=0)
-    margin = (high - low) / (2 * len(values) - 2)
-    return Box(np.maximum(low - margin, low / 2), high + margin)
 
 
 def _principal_components(curves: Floats) -> tuple[Floats, Floats, Floats]:

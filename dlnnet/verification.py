@@ -10,7 +10,9 @@ from crackfit.diagnostics import Findings
 from crackfit.errors import InputError
 from crackfit.files.bundle import Bundle, read_bundle
 from crackfit.files.container import Header
+from crackfit.files.samples import Samples
 from crackfit.records import Record
+from crackfit.study.schema import Study
 from dlnnet.checks import Fit, evenly_spaced, fit_doubts, measure_fit
 from dlnnet.series import Series
 from dlnnet.slant import Slant
@@ -41,7 +43,10 @@ def verify(series: Series, check: Bundle) -> Verification:
     grid, verification = check.abscissa.values, Verification([], [], [], list(findings.cautions()))
     for i, (record, estimate) in enumerate(series.pairs()):
         force = np.nan_to_num(check.runs.response["force"][i])
-        fit, gap = measure_fit(record, grid, force), departure(record, grid, estimate.force, force)
+        fit, gap = (
+            measure_fit(record, grid, force),
+            departure(record, grid, estimate.response, force),
+        )
         doubts = list(fit_doubts(record, grid, force))
         if i in check.runs.reasons:
             doubts = [f"the solver cannot run the best estimate: {check.runs.reasons[i]}"]
@@ -56,13 +61,14 @@ def verify(series: Series, check: Bundle) -> Verification:
     return verification
 
 
-def read_check(path: Path, series: Series, identified: Path) -> tuple[Header, Bundle]:
+def read_check(
+    path: Path, study: Study, samples: Samples, identified: Path, at_most: int | None = None
+) -> tuple[Header, Bundle]:
     """The runs of exactly this identification, in exactly its study."""
-    samples = series.samples
-    header, check, count = read_bundle(path, len(samples))
+    header, check, count = read_bundle(path, at_most or len(samples))
     remedy = f"write it anew with `sara_batch run STUDY {identified} -o {path}`"
-    if header.source.study != series.study:
+    if header.source.study != study:
         raise InputError(f"{path}: was run with another study than {identified}; {remedy}")
-    if count != len(samples) or not np.array_equal(check.samples.matrix, samples.matrix):
+    if count != len(samples) or not np.array_equal(check.samples.matrix, samples[:at_most].matrix):
         raise InputError(f"{path}: does not hold the runs of {identified}; {remedy}")
     return header, check

@@ -65,8 +65,8 @@ def run(study: Path, settings: tuple[str, ...], vtk: Path | None, as_json: bool)
 @click.option(
     "--at",
     metavar="VALUE",
-    help='Where on the curve to draw the second pattern, as in "9 mm", or at what frequency to draw '
-    "a plate.  [default: the curve's end, or the first frequency]",
+    help='Where on the curve to draw the second pattern, as in "9 mm", or at what frequency to '
+    "draw a plate.  [default: the curve's end, or the first frequency]",
 )
 @cli.json_option
 def plot(

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from crackfit import jax_runtime
-from crackfit.files.bundle import Bundle
+from crackfit.files.bundle import Bundle, add_sound_runs
 from crackfit.files.container import Header
 from crackfit.files.samples import Samples
 from crackfit.progress import progress_bar
@@ -17,6 +17,7 @@ from crackfit.runs import Runs
 from crackfit.study.reading import StudyFile
 from fem_solve.solver import solver_for
 from sara_batch.bundling import Tally, write_bundle
+from sara_batch.sound_runs import sound_samples
 
 MAX_CHUNK_VALUES = 2**18  # of one response, so that a finer grid means shorter chunks
 
@@ -31,25 +32,28 @@ class Batch:
         jax_runtime.use_cores(self.jobs)
         self.solver = solver_for(source, device)
 
-    def run(self, samples: Samples) -> Bundle:
+    def run(self, samples: Samples, quietly: bool = False) -> Bundle:
         runs, done = self.solver.blank(len(samples)), 0
-        for chunk in self._chunks(samples):
+        for chunk in self._chunks(samples, quietly):
             runs.place(done + np.arange(len(chunk.status)), chunk)
             done += len(chunk.status)
         return Bundle(samples, self.solver.abscissa, runs)
 
     def run_to_file(self, path: Path, header: Header, samples: Samples) -> tuple[Header, Tally]:
         solver, chunks = self.solver, self._chunks(samples)
-        return write_bundle(path, header, samples, solver.abscissa, solver.responses, chunks)
+        written = write_bundle(path, header, samples, solver.abscissa, solver.responses, chunks)
+        if header.source.is_plate and samples.specimen is None:
+            add_sound_runs(path, self.run(sound_samples(header.source.plate)))
+        return written
 
-    def _chunks(self, samples: Samples) -> Iterator[Runs]:
+    def _chunks(self, samples: Samples, quietly: bool = False) -> Iterator[Runs]:
         """The runs in the samples' order. Threads share one compilation, and JAX frees the GIL."""
         lanes, points = self.solver.lanes, len(self.solver.abscissa.values)
         size = min(len(samples) // (4 * self.jobs), MAX_CHUNK_VALUES // points, self.solver.chunk)
         size = max(size // lanes, 1) * lanes
         waiting: deque[Future[Runs]] = deque()
         pool = ThreadPoolExecutor(self.jobs)
-        progress = progress_bar(len(samples), "run")
+        progress = progress_bar(len(samples), "run", quietly)
 
         def oldest() -> Runs:
             runs = waiting.popleft().result()
@@ -69,7 +73,7 @@ class Batch:
 
     def _solve(self, samples: Samples) -> Runs:
         if samples.softening is None:
-            return self.solver.solve(samples.values)
+            return self.solver.solve(samples.inputs)
         runs = self.solver.blank(len(samples))
         for law in np.unique(samples.softening):
             rows = np.flatnonzero(samples.softening == law)

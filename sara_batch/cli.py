@@ -1,6 +1,7 @@
 """The command line of sara_batch."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -40,7 +41,7 @@ def main() -> None:
 def init(example: str, directory: Path, as_json: bool) -> None:
     """Copy the study, record and Makefile of an EXAMPLE to DIR.
 
-    The examples are notched-beam, sleeper-beam and shear-wall.
+    The examples are notched-beam, sleeper-beam, shear-wall and cracked-plate.
     """
     from sara_batch.examples import copy_example
 
@@ -84,7 +85,8 @@ def run(
     source = read_study(study)
     header, design = read_samples(samples)
     design = shard_of(design.fitted_to(source, samples), *shard)
-    if design.softening is not None and (design.softening != source.study.material.softening).any():
+    laws = None if source.is_plate else design.softening
+    if laws is not None and (laws != source.curve.material.softening).any():
         cli.note(f"{samples}: its rows keep the softening law that they were identified with")
 
     from sara_batch.batch import Batch
@@ -117,6 +119,9 @@ def merge(samples: Path, shards: tuple[Path, ...], output: Path, as_json: bool) 
 @cli.output_option("Directory")
 @cli.x_column_option
 @cli.force_column_option
+@cli.baseline_option
+@cli.false_alarm_option
+@cli.cascade_option
 @cli.count_option
 @cli.draws_option
 @cli.seed_option
@@ -129,6 +134,9 @@ def calibrate(
     output: Path,
     x_column: str | None,
     force_column: str | None,
+    baseline: Path | None,
+    false_alarm: float,
+    cascade: bool,
     count: int,
     draws: int,
     seed: int,
@@ -137,21 +145,84 @@ def calibrate(
     as_json: bool,
 ) -> None:
     """Identify the parameters of STUDY from each RECORD, verify them, and write the report."""
-    from crackfit.records import ColumnChoice, read_record
     from crackfit.study.reading import read_study
+    from sara_batch.chain import REPORT, Settings
 
     source = read_study(study)
+    cli.check_options(source.is_plate)
+    inputs = [study, *records, *source.named_files, *filter(None, [baseline])]
+    report = str(output / REPORT)
+    settings = Settings(count, draws, seed, jobs, device, cascade, false_alarm)
+    if source.is_plate:
+        from crackfit.vibration_records import read_vibrations
+
+        tests = [read_vibrations(path, source.plate) for path in records]
+        sound = read_vibrations(baseline, source.plate) if baseline else None
+
+        from dlnnet.plate import summary
+        from sara_batch import plate_calibration
+
+        series, verification, doubts = plate_calibration.calibrate(
+            source, tests, sound, output, inputs, settings
+        )
+        summary.finish_series(series, verification.fits, doubts, as_json, report=report)
+        return
+
+    from crackfit.records import ColumnChoice, read_record
+
     choice = ColumnChoice(x_column, force_column)
-    curves = [read_record(path, source.study.response.x, choice) for path in records]
+    curves = [read_record(path, source.curve.response.x, choice) for path in records]
 
     from dlnnet.summary import finish_series
     from sara_batch import calibration
 
-    settings = calibration.Settings(count, draws, seed, jobs, device)
-    done = calibration.calibrate(
-        source, curves, output, [study, *records, *source.named_files], settings
-    )
-    report = str(output / calibration.REPORT)
+    done = calibration.calibrate(source, curves, output, inputs, settings)
     finish_series(
         done.series, done.verification, done.doubts, as_json, rounds=done.rounds, report=report
     )
+
+
+def _count_option(name: str, default: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        name,
+        type=click.IntRange(1),
+        default=default,
+        show_default=True,
+        help="How many to propose.",
+    )
+
+
+@main.command()
+@click.argument("study", type=cli.PATH)
+@_count_option("--frequencies", 3)
+@_count_option("--loads", 1)
+@_count_option("--sensors", 6)
+@click.option(
+    "--noise",
+    type=click.FloatRange(1e-5, 0.3),
+    default=0.01,
+    show_default=True,
+    help="As a share of the response.",
+)
+@cli.seed_option
+@jobs_option
+@cli.json_option
+def plan(
+    study: Path,
+    frequencies: int,
+    loads: int,
+    sensors: int,
+    noise: float,
+    seed: int,
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Rank the frequencies, loads and sensors of a plate's STUDY, and propose a small set."""
+    from crackfit.study.reading import read_study
+
+    source = read_study(study)
+
+    from sara_batch import planning
+
+    document = planning.plan(source, (frequencies, loads, sensors), noise, seed, jobs).document
+    cli.finish(planning.describe(document, noise), document, [], as_json)

@@ -14,7 +14,8 @@ from crackfit.files.samples import Samples
 from crackfit.records import Record
 from crackfit.runs import Runs
 from dlnnet.checks import measure_fits
-from dlnnet.identification import Estimate, identify
+from dlnnet.estimate import Estimate
+from dlnnet.identification import identify
 from dlnnet.net import Net
 from dlnnet.prior import Prior
 from dlnnet.series import Series
@@ -87,7 +88,7 @@ class _Search:
             interval=np.array([np.minimum(low, values), np.maximum(high, values)]),
             # A close curve inside the priors outweighs the rough surrogate's pull to leave them.
             at_edge=wide.at_edge & (self._misfits[best] > FAIR),
-            force=self._forces[best],
+            response=self._forces[best],
         )
 
     def _run(self, values: Floats) -> None:

@@ -7,14 +7,15 @@ import numpy as np
 from crackfit.files.samples import Samples
 from crackfit.records import Record
 from dlnnet.checks import measure_fit
-from dlnnet.identification import Estimate, identify
+from dlnnet.estimate import Estimate
+from dlnnet.identification import identify
 from dlnnet.net import Net
 from dlnnet.prior import Prior
 from dlnnet.series import Series
 from dlnnet.training import train
 from dlnnet.verification import departure
 from fem_solve.solver import Solver
-from lhs_sample.hypercube import draw_box
+from lhs_sample.hypercube import even_box
 from sara_batch.batch import Batch
 
 SAMPLES = 1024
@@ -46,7 +47,7 @@ def _departs(record: Record, estimate: Estimate, solver: Solver) -> bool:
     grid, force = solver.abscissa.values, runs.response["force"][0]
     misfit = measure_fit(record, grid, force).rms_percent_of_peak
     allowed = max(100 * solver.study.solver_error, CLOSE_ENOUGH_SHARE * misfit)
-    return departure(record, grid, estimate.force, force) > allowed
+    return departure(record, grid, estimate.response, force) > allowed
 
 
 def _local_net(estimate: Estimate, wide: Net, radius: float, batch: Batch, seed: int) -> Net:
@@ -54,5 +55,5 @@ def _local_net(estimate: Estimate, wide: Net, radius: float, batch: Batch, seed:
     centre, (low, high) = wide.box.encode(estimate.values), wide.box.encode(estimate.interval)
     reach = np.maximum(radius, high - low)
     start, end = wide.box.decode(np.clip([centre - reach, centre + reach], -1, 1))
-    samples = draw_box(batch.solver.study, start, end, SAMPLES, seed)
+    samples = Samples.of_study(batch.solver.study, even_box(start, end, SAMPLES, seed))
     return train(batch.run(samples), seed, "the samples around the answer")[0]

@@ -8,7 +8,7 @@ import numpy as np
 
 from crackfit.errors import InputError
 from crackfit.files import container
-from crackfit.files.bundle import get_abscissa, get_runs
+from crackfit.files.bundle import add_sound_runs, get_abscissa, get_runs, read_sound_runs
 from crackfit.files.container import Header
 from crackfit.files.samples import Samples, get_samples, read_samples
 from crackfit.runs import Runs
@@ -52,7 +52,10 @@ def merge_shards(design: Path, paths: Sequence[Path], output: Path) -> tuple[Hea
     # Failed runs are counted anew over the whole bundle, so only the design's doubts carry over.
     merged = Header(source, header.seed, header.doubts)
     fitted = samples.fitted_to(source, design)
-    return write_bundle(output, merged, fitted, abscissa, responses, _chunks(shards))
+    written = write_bundle(output, merged, fitted, abscissa, responses, _chunks(shards))
+    if sound_runs := read_sound_runs(paths[0]):
+        add_sound_runs(output, sound_runs)
+    return written
 
 
 def _check_cover(shards: Sequence[_Shard], count: int, design: Path) -> None:

@@ -12,6 +12,9 @@ from crackfit.files import container
 from crackfit.files.container import Header
 from crackfit.files.samples import Samples, get_samples, put_samples
 from crackfit.runs import Abscissa, Runs, Status, unit_of
+from crackfit.vibration import RESPONSES
+
+SOUND_RUNS = "sound_runs"
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,8 @@ class BundleWriter:
         self._group = group
         self._sample = sample = put_samples(group, samples)
         point = container.dimension(group, "point", np.arange(len(abscissa.values)))
-        path = f"abscissa/{abscissa.name}"
-        container.put(group, path, abscissa.values, [point], unit_of(abscissa.name))
+        for name, values in {abscissa.name: abscissa.values, **abscissa.further}.items():
+            container.put(group, f"abscissa/{name}", values, [point], unit_of(name))
         self._response = {
             name: container.allocate(
                 group, f"response/{name}", [sample, point], float, unit_of(name)
@@ -74,8 +77,8 @@ def put_bundle(group: h5py.Group, bundle: Bundle) -> None:
 
 
 def get_abscissa(group: h5py.Group) -> Abscissa:
-    (name,) = group["abscissa"]
-    return Abscissa(name, group["abscissa"][name][...])
+    (name, values), *further = ((name, data[...]) for name, data in group["abscissa"].items())
+    return Abscissa(name, values, dict(further))
 
 
 def get_runs(group: h5py.Group, rows: slice) -> Runs:
@@ -90,12 +93,24 @@ def get_runs(group: h5py.Group, rows: slice) -> Runs:
 
 def get_bundle(group: h5py.Group, rows: slice = slice(None)) -> Bundle:
     bundle = Bundle(get_samples(group)[rows], get_abscissa(group), get_runs(group, rows))
-    force = bundle.runs.response["force"]
-    if force.shape != (len(bundle.samples), len(bundle.abscissa.values)):
-        raise ValueError("/response/force does not match /sample and /abscissa")
-    if not np.isfinite(force.sum(axis=1)[bundle.runs.ok]).all():
-        raise ValueError("a run with status 0 has gaps in /response/force")
+    for name in RESPONSES if bundle.abscissa.name == "omega" else ["force"]:
+        response = bundle.runs.response[name]
+        if response.shape != (len(bundle.samples), len(bundle.abscissa.values)):
+            raise ValueError(f"/response/{name} does not match /sample and /abscissa")
+        if not np.isfinite(response.sum(axis=1)[bundle.runs.ok]).all():
+            raise ValueError(f"a run with status 0 has gaps in /response/{name}")
     return bundle
+
+
+def add_sound_runs(path: Path, runs: Bundle) -> None:
+    with h5py.File(path, "r+", locking=False) as file:
+        put_bundle(file.create_group(SOUND_RUNS), runs)
+
+
+def read_sound_runs(path: Path) -> Bundle | None:
+    """Those that a plate's bundle holds beside its own."""
+    with container.open_kind(path, "bundle") as (file, _):
+        return get_bundle(file[SOUND_RUNS]) if SOUND_RUNS in file else None
 
 
 def read_bundle(path: Path, at_most: int | None = None) -> tuple[Header, Bundle, int]:

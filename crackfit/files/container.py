@@ -76,6 +76,11 @@ def open_kind(path: Path, *kinds: str) -> Iterator[tuple[h5py.File, Header]]:
         ) from error
 
 
+def read_header(path: Path, kind: str) -> Header:
+    with open_kind(path, kind) as (_, header):
+        return header
+
+
 def dimension(group: h5py.Group, name: str, labels: ArrayLike) -> h5py.Dataset:
     """A dimension scale. netCDF readers need it in the group of its datasets, or above it."""
     scale = group.create_dataset(name, data=labels)
@@ -104,6 +109,22 @@ def put(
     if array.dtype.kind in "UO":
         array = array.astype(TEXT)
     allocate(group, path, scales, array.dtype, units)[...] = array
+
+
+def put_complex(
+    group: h5py.Group, name: str, data: Any, dimensions: Sequence[str], units: str = "1"
+) -> None:
+    """As two real arrays. Dimensions that the group lacks are made."""
+    scales = [
+        group[axis] if axis in group else dimension(group, axis, np.arange(size))
+        for axis, size in zip(dimensions, np.shape(data), strict=True)
+    ]
+    put(group, f"{name}_re", np.real(data), scales, units)
+    put(group, f"{name}_im", np.imag(data), scales, units)
+
+
+def get_complex(group: h5py.Group, name: str) -> Any:
+    return group[f"{name}_re"][...] + 1j * group[f"{name}_im"][...]
 
 
 def texts(dataset: h5py.Dataset) -> list[str]:

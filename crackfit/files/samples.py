@@ -12,6 +12,7 @@ from crackfit.errors import InputError
 from crackfit.files import container
 from crackfit.files.container import Header
 from crackfit.softening import LAWS
+from crackfit.study.plate import SOUND
 from crackfit.study.reading import StudyFile
 from crackfit.study.schema import Study
 
@@ -23,11 +24,12 @@ class Samples:
     rows: Ints  # each sample's place in the whole design, from 0
     specimen: Ints | None = None  # of identified samples: the record, from 0
     softening: AnyArray | None = None  # of identified samples: the law's name
+    sound: Ints | None = None  # of a plate: 1 where the sample is run without its cracks
 
     @classmethod
     def of_study(cls, study: Study, matrix: Floats) -> Self:
         """From a (sample, parameter) matrix in the study's order."""
-        units = {name: parameter.unit for name, parameter in study.parameters.items()}
+        units = study.units
         return cls(dict(zip(units, matrix.T, strict=True)), units, np.arange(len(matrix)))
 
     def __len__(self) -> int:
@@ -40,7 +42,13 @@ class Samples:
             self.rows[index],
             None if self.specimen is None else self.specimen[index],
             None if self.softening is None else self.softening[index],
+            None if self.sound is None else self.sound[index],
         )
+
+    @property
+    def inputs(self) -> dict[str, AnyArray]:
+        """For a solver."""
+        return self.values if self.sound is None else {**self.values, SOUND: self.sound}
 
     @property
     def matrix(self) -> Floats:
@@ -65,7 +73,7 @@ class Samples:
                     f"{dimension.name}; draw samples from this study"
                 )
             values[name] = self.values[name] * factor
-        return replace(self, values=values, units={n: p.unit for n, p in parameters.items()})
+        return replace(self, values=values, units=source.study.units)
 
 
 def _dimension_in(group: h5py.Group) -> str:
@@ -78,10 +86,10 @@ def put_samples(group: h5py.Group, samples: Samples) -> h5py.Dataset:
     sample = container.dimension(group, _dimension_in(group), samples.rows)
     for name, column in samples.values.items():
         container.put(group, f"parameters/{name}", column, [sample], samples.units[name])
-    if samples.specimen is not None:
-        container.put(group, "specimen", samples.specimen, [sample])
-    if samples.softening is not None:
-        container.put(group, "softening", samples.softening, [sample])
+    labels = {"specimen": samples.specimen, "softening": samples.softening, SOUND: samples.sound}
+    for name, label in labels.items():
+        if label is not None:
+            container.put(group, name, label, [sample])
     return sample
 
 
@@ -93,6 +101,7 @@ def get_samples(group: h5py.Group) -> Samples:
         group[_dimension_in(group)][...],
         group["specimen"][...] if "specimen" in group else None,
         np.array(container.texts(group["softening"])) if "softening" in group else None,
+        group[SOUND][...] if SOUND in group else None,
     )
     if not len(samples) or {column.shape for column in samples.values.values()} != {
         (len(samples),)

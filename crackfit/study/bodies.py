@@ -184,14 +184,15 @@ def _base_faults(
 def _line_faults(ends: Complexes, outline: Complexes, touching: Floats) -> Iterator[Fault]:
     start, end = geometry.edges(outline)
     touches: Mask = geometry.distance(ends.T[..., None], start, end) <= touching[:, None]
-    is_mouth = touches.any(axis=2)  # (end, sample)
+    is_mouth = np.asarray(touches.any(axis=2))  # (end, sample)
     outside = ~is_mouth & ~geometry.contains(outline[None], ends.T)
-    crosses = (geometry.gap(*ends.T[..., None], start, end) <= touching[:, None]) & ~touches.any(0)
+    gaps = geometry.gap(ends[:, :1], ends[:, 1:], start, end)
+    crosses = (gaps <= touching[:, None]) & ~touches.any(axis=0)
     yield (
         outside.any(axis=0) | crosses.any(axis=1),
         "reaches outside the plate; keep its ends inside, or one of them on an edge",
     )
     yield (
-        is_mouth.all(axis=0),
+        is_mouth[0] & is_mouth[1],
         'has both ends on the boundary; move one inside, or use type = "base" in a clamped edge',
     )

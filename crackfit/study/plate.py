@@ -28,7 +28,7 @@ from crackfit.study.schema import Refinement, Study
 from crackfit.study.table import Fault, Table, Values, choice, numbers_in, one_of
 from crackfit.units import DENSITY, FREQUENCY, RATIO, STRESS, VISCOSITY, parse_quantity
 
-MAX_FREQUENCIES, MAX_SENSORS, MAX_CRACKS, MAX_POINTS = 500, 1000, 8, 50_000
+MAX_FREQUENCIES, MAX_SENSORS, MAX_CRACKS, MAX_POINTS = 500, 1000, 8, 20_000
 DIRECTIONS = ("vertical", "horizontal", "normal")
 SOUND = "sound"  # among the values, where it is 1 for samples that are run without their cracks
 TONNES_PER_MM3 = 1e-12  # for each kg/m3
@@ -162,14 +162,14 @@ class PlateStudy(Study):
 
     def shear_modulus(self, values: Values, omega: Floats) -> Complexes:
         """(sample, frequency), with its damping."""
-        modulus = values["E"] * (1 + 1j * values["loss_factor"])
+        modulus: Complexes = values["E"] * (1 + 1j * values["loss_factor"]).astype(complex)
         viscous = 1j * values["viscosity"][:, None] * omega
         return (modulus[:, None] + viscous) / (2 + 2 * values["nu"][:, None])
 
     def inertia(self, values: Values, omega: Floats) -> Complexes:
         """(sample, frequency): the square of the shear wavenumber."""
         mass = TONNES_PER_MM3 * values["density"][:, None]
-        return mass * omega**2 / self.shear_modulus(values, omega)
+        return self.shear_modulus(values, omega) ** -1 * mass * omega**2
 
     def sensor_places(self) -> Places:
         outline, sensors = self.mean_outline, self.response.sensors
@@ -251,7 +251,7 @@ class PlateStudy(Study):
         yield from crack_faults(self.cracks, self.crack_ends(values), self.specimen, outline)
 
     def _check_samples(self) -> None:
-        """Cracks with equal priors meet at their means, so it takes only some samples to be valid."""
+        """Cracks with equal priors meet at their means, so a few valid samples will do."""
         if not self.priors:
             return super()._check_samples()
         levels = np.random.default_rng(0).uniform(0.01, 0.99, (len(self.priors), 32))

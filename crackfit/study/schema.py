@@ -50,6 +50,10 @@ class Study(Table):
         return {name: value for name, value in self.numbers.items() if value.prior}
 
     @property
+    def units(self) -> dict[str, str]:
+        return {name: value.unit for name, value in self.parameters.items()}
+
+    @property
     def priors(self) -> dict[str, Distribution]:
         return {name: value.prior for name, value in self.numbers.items() if value.prior}
 

@@ -1,34 +1,54 @@
 """One HTML page that needs no other file."""
 
-from importlib.resources import files
+import io
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import jinja2
+from matplotlib.figure import Figure
 
 from crackfit import __version__
-from crackfit.files.bundle import Bundle
+from crackfit.figures import format_of, style
 from crackfit.files.container import Header
+from crackfit.output import replacing
 from crackfit.units import rounded
-from dlnnet.report.figures import svg
-from dlnnet.series import Series
-from dlnnet.verification import Verification
 
 MAX_FIGURES = 24
 
+Drawing = Callable[[int], Figure]  # of a record, counted from 0
 
-def write_report(
-    path: Path, header: Header, series: Series, check: Bundle, verification: Verification
+
+def write_page(
+    path: Path, template: str, header: Header, results: list[Any], draw: Drawing, **further: Any
 ) -> None:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("dlnnet.report", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
     environment.filters["rounded"] = rounded
-    template = (files("dlnnet.report") / "page.html").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
+    page = environment.get_template(template).render(
         header=header,
-        study=series.study,
+        study=header.source.study,
         version=__version__,
-        notes=[*series.notes(), *verification.notes],
-        results=series.results(verification.fits),
-        departures=verification.departures,
-        figures=[svg(series, check, i) for i in range(min(len(series.records), MAX_FIGURES))],
+        results=results,
+        figures=[_svg(draw, i) for i in range(min(len(results), MAX_FIGURES))],
+        **further,
     )
     path.write_text(page, encoding="utf-8")
+
+
+def save_figure(path: Path | None, draw: Drawing, inputs: list[Path]) -> None:
+    """The first record's, if one is asked for."""
+    if path:
+        with replacing(path, inputs) as temporary, style():
+            draw(0).savefig(temporary, format=format_of(path))
+
+
+def _svg(draw: Drawing, specimen: int) -> str:
+    text = io.StringIO()
+    with style():
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        draw(specimen).savefig(text, format="svg", metadata=metadata)
+    return "<svg" + text.getvalue().partition("<svg")[2]

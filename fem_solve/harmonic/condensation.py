@@ -34,8 +34,8 @@ class SoundPlate:
             return sound.too_long(start, end) or any(in_zones)
 
         mesh = build_mesh(sound.mesh.shape, resolution, wavenumber, too_long)
-        self.base = base and BasePorts(base, mesh, resolution, ratio)
-        self.interior = box and InteriorPorts(box, mesh, resolution, ratio, wavenumber)
+        self.base = BasePorts(base, mesh, resolution, ratio) if base else None
+        self.interior = InteriorPorts(box, mesh, resolution, ratio, wavenumber) if box else None
         loads = densities.loads(mesh, resolution.degree)
         given = loads.beside(self.base.densities) if self.base else loads
         self._system = System(mesh, resolution, densities.unknowns(mesh, resolution.degree), given)

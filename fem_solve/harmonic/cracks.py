@@ -12,7 +12,7 @@ import numpy as np
 from jax import Array, lax
 from jax.scipy.linalg import block_diag
 
-from crackfit.arrays import Complexes, Floats
+from crackfit.arrays import AnyArray, Complexes, Floats
 from fem_solve.harmonic import green
 from fem_solve.harmonic.condensation import Condensed, SoundPlate
 
@@ -26,15 +26,33 @@ def stacked(groups: list[list[Condensed]]) -> Condensed:
             for node, snapshot in enumerate(snapshots):
                 stack[group, :, node] = np.stack([snapshot[i].real, snapshot[i].imag], axis=1)
         parts.append(stack)
-    return jax.device_put(Condensed(*parts))
+    return jax.device_put(Condensed._make(parts))
 
 
-def _mixed(shares: Array, parts: Array) -> Array:
+def _mixed(shares: Array, parts: AnyArray) -> Array:
     """(lane, frequency, row, column), from (lane, row, node, 2, column) parts."""
     values = lax.complex(parts[:, :, :, 0], parts[:, :, :, 1])
     if shares.shape[2] == 1:
         return shares[..., None] * values[:, None, :, 0]
     return jnp.einsum("sfn,srnc->sfrc", shares, values)
+
+
+def _solve(matrices: Array, right: Array) -> Array:
+    """By Gauss and Jordan. JAX's batched LAPACK solve can deadlock when two threads call it.
+
+    The matrices are near the identity. A vanishing pivot gives NaN, which counts as unresolved.
+    """
+    size = matrices.shape[-1]
+
+    def eliminate(i: Array, table: Array) -> Array:
+        row = table[i] * (1 / table[i, i])[None]
+        is_own = (jnp.arange(size) == i)[:, None, None]
+        return jnp.where(is_own, row[None], table - table[:, i][:, None] * row[None])
+
+    table = jnp.concatenate([matrices, right], axis=-1)
+    batch_last = jnp.moveaxis(table.reshape(-1, *table.shape[-2:]), 0, -1)
+    solved = lax.fori_loop(0, size, eliminate, batch_last)[:, size:]
+    return jnp.moveaxis(solved, -1, 0).reshape(right.shape)
 
 
 def _squares(x: Array) -> Array:
@@ -53,8 +71,8 @@ def solve_cracks(
     """With `count` modes for each component of each crack's opening.
 
     `ends` are (lane, crack, end), of the base cracks and the others. `inertia` is (group, lane,
-    frequency), and `shares` adds the node. Returns the response, which adds the load and the reading,
-    and for each lane the largest share of it that the last modes stand for.
+    frequency), and `shares` adds the node. Returns the response, which adds the load and the
+    reading, and for each lane the largest share of it that the last modes stand for.
     """
     couplings = []
     if base := plate.base:
@@ -82,7 +100,7 @@ def solve_cracks(
         echoing = coupling[..., : len(parts.stiffness)]
         echo = _mixed(shares, jnp.einsum("smnzp,skp->smnzk", stiffness, echoing))
         system = jax.vmap(jax.vmap(block_diag))(*own) + echo
-        modes = jnp.linalg.solve(system, _mixed(shares, forcing))
+        modes = _solve(system, _mixed(shares, forcing))
         change = modes.mT @ _mixed(shares, sensing)
         response = _mixed(shares, parts.sound[None]) + change
 

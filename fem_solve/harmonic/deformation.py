@@ -45,7 +45,7 @@ def deformation(source: StudyFile, omega: float) -> tuple[Complexes, Floats]:
     moved = unknown.values(mesh, elements.ravel(), shares.ravel()) @ solution[:-count]
     moved = moved.reshape(*shares.shape, 2, count)
     moved = np.concatenate([moved[mesh.edge >= 0], face, face - moved[cracked]])
-    moved = np.moveaxis(moved, -1, 0) * problem.scale.item()
-    phase = np.angle(np.sum(moved**2, axis=(1, 2, 3), keepdims=True)) / 2
+    scaled = np.moveaxis(moved, -1, 0) * problem.scale.item()
+    phase = np.angle(np.sum(scaled**2, axis=(1, 2, 3), keepdims=True)) / 2
     start, end = np.vstack([mesh.elements, mesh.elements[cracked]]).T[..., None]
-    return (start + (end - start) * SHARES) * problem.size, (moved * np.exp(-1j * phase)).real
+    return (start + (end - start) * SHARES) * problem.size, (scaled * np.exp(-1j * phase)).real

@@ -1,8 +1,8 @@
 """The fundamental solution, as one symmetric kernel between sources of four components.
 
 A source is a force (x, y), a pressure monopole and a shear monopole. A traction t is the source
-(t, 0, 0). Integrated by parts, a displacement jump u is (-2 i du/ds, -u_n, -u_s). So the single layer,
-the double layer and the hypersingular operator are all this kernel, which is no worse than 1 / r.
+(t, 0, 0). Integrated by parts, a displacement jump u is (-2 i du/ds, -u_n, -u_s). So the single
+layer, the double layer and the hypersingular operator are all this kernel, no worse than 1 / r.
 """
 
 from functools import cache
@@ -80,7 +80,7 @@ def radial_series(inertia: complex, ratio: float, terms: int) -> Complexes:
 
 
 def shifted(series: AnyArray, inertia: AnyArray, sign: int) -> AnyArray:
-    """Take the logarithm of the wavenumber out of B (-1), which leaves no singularity, or put it back."""
+    """Take the wavenumber's logarithm out of B (-1), which leaves it smooth, or put it back."""
     xp = series.__array_namespace__()
     log = xp.log(xp.where(inertia == 0, STATIC_INERTIA + 0j, inertia))[..., None, None] / 2
     growing, rest = xp.split(series, 2, axis=-1)

@@ -1,7 +1,7 @@
 """The stiffness of a half plane against displacements of its edge.
 
-Its kernel is a series in the inertia. The first two terms hold all that is sharp about a base crack,
-and scale with the crack's length. The plate's own stiffness, less those, is smooth.
+Its kernel is a series in the inertia. The first two terms hold all that is sharp about a base
+crack, and scale with the crack's length. The plate's own stiffness, less those, is smooth.
 Components are along the edge and into the plate.
 """
 
@@ -37,7 +37,7 @@ def inertial(log: AnyArray, sign: AnyArray, ratio: float) -> AnyArray:
 
 
 class Openings(NamedTuple):
-    """Those of a crack from -1 to 1 under polynomial tractions. Their tips go as r^(1/2 + i eps)."""
+    """Of a crack from -1 to 1 under polynomial tractions. Their tips go as r^(1/2 + i eps)."""
 
     sines: Floats  # (mode, component, sine)
     static: Floats  # (mode, mode)
@@ -53,7 +53,7 @@ def openings(ratio: float, count: int) -> Openings:
     slope = 2 * odd * n[:, None] * n / (n[:, None] ** 2 - n**2 + 1 - odd)
     own = np.diag(np.pi / 2 * n)
     stiffness = 2 / (1 + ratio) * np.block([[own, ratio * slope], [-ratio * slope, own]])
-    lowest = (np.arange(count)[:, None] + [0, SINES]).ravel()
+    lowest = np.arange(2 * SINES).reshape(2, -1)[:, :count].T.ravel()
     modes = np.linalg.solve(stiffness, np.eye(2 * SINES)[:, lowest])
     modes = np.linalg.solve(np.linalg.cholesky(modes[lowest]), modes.T)
 

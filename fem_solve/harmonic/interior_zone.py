@@ -105,7 +105,7 @@ class InteriorPorts:
         points = sparse.eye_array(self._fit.shape[1], fields.shape[1], format="csr")
         forces = [sparse.kron(np.eye(2, 4)[:, i, None], points, "csr") for i in range(4)]
         values = contract(fields, forces, sources).T.reshape(2, self._fit.shape[1], -1)
-        by_point = np.hstack(values).copy(order="C").view(float)
+        by_point = np.hstack(list(values)).copy(order="C").view(float)
         return (self._fit @ by_point).view(complex).reshape(2 * len(self._fit), -1)
 
     def equations(self, ends: Array, count: int) -> tuple[Array, Array, Offsets]:

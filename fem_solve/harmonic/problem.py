@@ -66,7 +66,7 @@ class Problems:
 
     @property
     def separation(self) -> Floats:
-        """The ellipse about any crack that reaches another, which limits how smooth its opening is."""
+        """The least ellipse about a crack that reaches another. It bounds the smoothness."""
         ends, least = np.hstack([self.base_cracks, self.line_cracks]), np.full(len(self), np.inf)
         for own, other in permutations(ends.transpose(1, 2, 0), 2):
             points = other[0] + (other[1] - other[0]) * np.linspace(0, 1, 33)[:, None]

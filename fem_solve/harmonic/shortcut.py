@@ -145,7 +145,7 @@ class Shortcut:
         return sorted({size, -(-size // 3), 1}, reverse=True)
 
     def _materials(self) -> Problems:
-        """The sound plate on a grid over the ranges, finest along the modulus, which passes the resonances."""
+        """The sound plate on a grid over the ranges, finest where it passes resonances."""
         counts = {"E": 65, "density": 9, "loss_factor": 9, "viscosity": 3}
         axes = [np.unique(np.linspace(*self._ranges[name], counts[name])) for name in MATERIAL]
         grid = dict(zip(MATERIAL, np.array(list(product(*axes))).T, strict=True))

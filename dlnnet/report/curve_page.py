@@ -1,6 +1,6 @@
-"""The plot of one record: the fit, its residual and the softening law."""
+"""The report of curves. Each is plotted with its fit, its residual and the softening law."""
 
-import io
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,29 +9,33 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from crackfit.arrays import Floats
-from crackfit.figures import ACCENT, FAINT, INK, axis_label, style
+from crackfit.figures import ACCENT, FAINT, INK, axis_label
 from crackfit.files.bundle import Bundle
+from crackfit.files.container import Header
 from crackfit.softening import LAWS
 from dlnnet.checks import evenly_spaced
+from dlnnet.report.page import write_page
 from dlnnet.series import Series
+from dlnnet.verification import Verification
 
 MAX_PLOTTED_ROWS = 3000
 
 
-def svg(series: Series, check: Bundle, specimen: int) -> str:
-    text = io.StringIO()
-    with style():
-        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        _figure(series, check, specimen).savefig(text, format="svg", metadata=metadata)
-    return "<svg" + text.getvalue().partition("<svg")[2]
+def write_report(
+    path: Path, header: Header, series: Series, check: Bundle, verification: Verification
+) -> None:
+    write_page(
+        path,
+        "curve.html",
+        header,
+        series.results(verification.fits),
+        partial(curve_figure, series, check),
+        notes=[*series.notes(), *verification.notes],
+        departures=verification.departures,
+    )
 
 
-def save_figure(path: Path, image_format: str, series: Series, check: Bundle) -> None:
-    with style():
-        _figure(series, check, 0).savefig(path, format=image_format)
-
-
-def _figure(series: Series, check: Bundle, specimen: int) -> Figure:
+def curve_figure(series: Series, check: Bundle, specimen: int) -> Figure:
     own = check[np.flatnonzero(check.samples.specimen == specimen)]  # the best estimate first
     figure = Figure(figsize=(9, 4.4))
     _plot_fit(

@@ -1,0 +1,96 @@
+"""A record beside a model of the plate: its misses, its best fits, and how sure those are."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from crackfit.arrays import Complexes, Floats
+from crackfit.vibration_records import Vibrations
+from dlnnet.least_squares import Minimum, Residuals, linearised, minimise
+from dlnnet.plate.net import PlateNet, effect_size, series_sizes
+from dlnnet.plate.residuals import noise_of
+from dlnnet.prior import Prior
+
+# From (sample, parameter) values, and whether to leave the cracks out. A failed run is NaN.
+Model = Callable[[Floats, bool], Complexes]
+
+
+class Solution(NamedTuple):
+    coordinates: Floats
+    cost: float
+    sound: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    net: PlateNet
+    prior: Prior
+    record: Vibrations
+    model: Model
+    noise: Floats  # of each value
+    variance: float = 1.0  # of the misses over the noise, which weighs them against the prior
+
+    @classmethod
+    def first(cls, net: PlateNet, prior: Prior, record: Vibrations) -> Self:
+        """With noise of a few percent, until a fit tells more."""
+        sizes = series_sizes(net.study, net.surrogate(net.bank[:32], True)).mean(axis=0)
+        return cls(net, prior, record, net.surrogate, 0.03 * sizes[record.place])
+
+    def response(self, coordinates: Floats, sound: bool) -> Complexes:
+        return self.model(self.net.box.decode(coordinates), sound)
+
+    def misses(self, sound: bool) -> Residuals:
+        def misses(coordinates: Floats) -> Floats:
+            found = (
+                self.record.of(self.response(coordinates, sound)) - self.record.values
+            ) / self.noise
+            return np.nan_to_num(found, copy=False, nan=1e10)
+
+        return misses
+
+    def objective(self, sound: bool) -> Residuals:
+        misses, prior, deviation = self.misses(sound), self.prior, np.sqrt(self.variance)
+        return lambda at: np.hstack(
+            [misses(at) / deviation, (at - prior.centre) @ prior.root_precision.T]
+        )
+
+    def fitted(self, start: Floats, sound: bool) -> Solution:
+        best: Minimum = minimise(self.objective(sound), start, enough=1e-3)
+        return Solution(best.coordinates, best.cost, sound)
+
+    def reweighted(self, solution: Solution) -> Self:
+        fitted = self.response(solution.coordinates[None], solution.sound)[0]
+        noise = noise_of(self.net.study, self.record, fitted, len(solution.coordinates))
+        return replace(self, noise=noise, variance=1.0)
+
+    def changes(self, response: Complexes, by: Complexes) -> Floats:
+        """What (row, point and component) additions do to the misses."""
+        return (self.record.of(response + by) - self.record.of(response)) / self.noise
+
+    def surrogate_errors(self, solution: Solution) -> Floats:
+        """(held-out run, value), as they would be at this solution. The solver has none."""
+        if self.model is not self.net.surrogate or (solution.sound and self.net.study.cracks):
+            return np.zeros((1, len(self.noise)))
+        values = self.net.study.values_of(self.net.box.decode(solution.coordinates[None]))
+        (sound,), (effect,) = self.net.surrogate.parts(values)
+        size = effect_size(self.net.study, sound + effect, effect)
+        return self.changes(sound + effect, size * self.net.errors)
+
+    def solver_variance(self, response: Complexes) -> float:
+        """Its error leaves no residual where it mimics a parameter, so assume that it does."""
+        sizes = series_sizes(self.net.study, response)[self.record.place]
+        return float(np.sum((self.net.study.solver_error * sizes / self.noise) ** 2))
+
+    def slopes(self, solution: Solution) -> tuple[Floats, Floats]:
+        return linearised(self.misses(solution.sound), solution.coordinates)
+
+
+def information(slopes: Floats, variance: float, errors: Floats) -> Floats:
+    """The precision that a record gives, for its scatter and the model's (run, value) errors."""
+    normal, mimicked = slopes.T @ slopes, errors @ slopes
+    scatter = variance * normal + mimicked.T @ mimicked / len(errors)
+    sizes = np.sqrt(scatter.diagonal()) + 1e-100
+    inverse = np.linalg.pinv(scatter / sizes / sizes[:, None], 1e-13, hermitian=True)
+    return normal / sizes @ inverse @ (normal / sizes).T

@@ -1,0 +1,66 @@
+"""A plate's trained net: the surrogate, the inverse networks, and what is known of their errors."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from crackfit.arrays import Complexes, Floats, Ints, Mask
+from crackfit.study.plate import PlateStudy
+from dlnnet.net import Box
+from dlnnet.network import Network
+from dlnnet.plate.surrogate import Surrogate
+
+
+class Stage(NamedTuple):
+    """It sees the principal components, and what the stages before it found."""
+
+    outputs: Ints
+    network: Network
+
+
+@dataclass(frozen=True)
+class Inverse:
+    projection: Network  # real and imaginary parts to their leading principal components
+    stages: list[Stage]  # one for all parameters, or a cascade of one for each
+
+    def __call__(self, response: Complexes) -> Floats:
+        """Coordinates, from (sample, point and component) displacements."""
+        return self.from_components(self.projection(response.view(float)))
+
+    def from_components(self, components: Floats) -> Floats:
+        found = np.zeros((len(components), sum(len(stage.outputs) for stage in self.stages)))
+        for outputs, network in self.stages:
+            found[:, outputs] = network(np.hstack([components, found]))
+        return np.clip(found, -1, 1)
+
+
+@dataclass(frozen=True)
+class PlateNet:
+    box: Box
+    surrogate: Surrogate
+    inverse: Inverse
+    bank: Floats  # (sample, parameter): some of the runs, which searches start from
+    errors: Complexes  # of the surrogate on held-out runs, each over the size of its cracks' effect
+
+    @property
+    def study(self) -> PlateStudy:
+        return self.surrogate.study
+
+
+def of_cracks(study: PlateStudy) -> Mask:
+    """Which parameters belong to a crack."""
+    return np.array([name.startswith("cracks.") for name in study.parameters])
+
+
+def series_sizes(study: PlateStudy, response: Complexes) -> Floats:
+    """For each value: the RMS real or imaginary part at its frequency and load."""
+    series = response.reshape(*response.shape[:-1], -1, 2 * len(study.sensor_places().edge))
+    sizes = np.sqrt(np.mean(series.real**2 + series.imag**2, axis=-1, keepdims=True) / 2)
+    return np.broadcast_to(sizes + 1e-100, series.shape).reshape(response.shape)
+
+
+def effect_size(study: PlateStudy, response: Complexes, effect: Complexes) -> Floats:
+    """Of the cracks, as a share of the response. Without cracks, 1."""
+    shares = abs(effect) / series_sizes(study, response)
+    return np.sqrt(np.mean(shares**2, axis=-1) / 2) + (1e-12 if study.cracks else 1)

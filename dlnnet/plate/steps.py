@@ -1,0 +1,50 @@
+"""`identify` and `report` for a plate, from files to files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from crackfit.output import replacing
+from crackfit.vibration_records import read_vibrations
+from dlnnet.plate.identification import Settings
+from dlnnet.plate.net_file import read_net
+from dlnnet.plate.series import identify_series
+from dlnnet.plate.series_file import read_series, write_series
+from dlnnet.plate.summary import finish_series
+from dlnnet.plate.verification import verify
+from dlnnet.verification import read_check
+
+
+def identify(
+    net: Path,
+    records: Sequence[Path],
+    baseline: Path | None,
+    settings: Settings,
+    output: Path,
+    as_json: bool,
+) -> None:
+    header, trained = read_net(net)
+    tests = [read_vibrations(path, trained.study) for path in records]
+    sound = read_vibrations(baseline, trained.study) if baseline else None
+    with replacing(output, [net, *records, *filter(None, [baseline])]) as temporary:
+        series = identify_series(trained, tests, sound, settings)
+        header = replace(header, seed=settings.seed).doubting(series.doubts())
+        write_series(temporary, header, series)
+    finish_series(series, None, header.doubts, as_json)
+
+
+def report(identified: Path, check: Path, output: Path, figure: Path | None, as_json: bool) -> None:
+    header, series = read_series(identified)
+    best = len(series.records)
+    check_header, runs = read_check(check, series.study, series.samples, identified, best)
+
+    from dlnnet.report.page import save_figure
+    from dlnnet.report.plate_page import crack_figure, write_report
+
+    verification = verify(series, runs)
+    header = header.doubting([*check_header.doubts, *verification.doubts])
+    with replacing(output, [identified, check]) as temporary:
+        write_report(temporary, header, series, verification)
+        save_figure(figure, partial(crack_figure, series), [identified, check])
+    finish_series(series, verification.fits, header.doubts, as_json, report=str(output))

@@ -1,0 +1,103 @@
+"""From a plate's bundle to its net, with the errors on runs that it has not seen."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from crackfit import vibration
+from crackfit.arrays import Complexes, Floats
+from crackfit.errors import InputError
+from crackfit.files.bundle import read_sound_runs
+from crackfit.files.container import read_header
+from crackfit.study.plate import PlateStudy
+from dlnnet.fitting import fit_network
+from dlnnet.net import Box
+from dlnnet.network import Network
+from dlnnet.plate.net import Inverse, PlateNet, Stage, effect_size, of_cracks, series_sizes
+from dlnnet.plate.regression import fit_basis_network, principal_axes
+from dlnnet.plate.surrogate import Surrogate
+from dlnnet.training import (
+    NOISE,
+    NOISY_CURVES,
+    first_runs,
+    held_out_and_seen,
+    parameter_scores,
+    usable_runs,
+)
+
+MAX_RUNS, MAX_VALUES = 4600, 20_000_000  # the second for the runs' values, which are all in memory
+COMPONENTS, KEPT_ERRORS = 32, 100
+
+
+def train_on(path: Path, seed: int, cascade: bool, file: str) -> tuple[PlateNet, dict[str, Any]]:
+    """The scores are as the JSON output has them. Messages call the bundle `file`."""
+    study = read_header(path, "bundle").source.plate
+    at_most = min(MAX_RUNS, MAX_VALUES // (2 * len(vibration.abscissa_of(study).values)))
+    bundle, sound_runs = first_runs(path, at_most, file), read_sound_runs(path)
+    rng = np.random.default_rng(seed)
+    usable = usable_runs(bundle, bundle.runs.ok, file)
+    values, response = usable.samples.matrix, vibration.displacements(usable.runs)
+    held_out, seen = held_out_and_seen(len(values), rng)
+    units = series_sizes(study, response).mean(axis=0)
+
+    if sound_runs is None or sound_runs.runs.ok.mean() < 0.6:
+        reason = next(iter(sound_runs.runs.reasons.values())) if sound_runs else "it holds none"
+        raise InputError(f"{file}: has too few runs of the plate without cracks: {reason}")
+    sound_runs = sound_runs[np.flatnonzero(sound_runs.runs.ok)]
+    uncracked = vibration.displacements(sound_runs.runs)
+    sound = fit_basis_network(study, False, sound_runs.samples.values, uncracked, units, rng)
+    effect = response - Surrogate(sound, None)(values)
+    parameters = usable.samples[seen].values
+    cracks = study.cracks and fit_basis_network(study, True, parameters, effect[seen], units, rng)
+    surrogate = Surrogate(sound, cracks or None)
+
+    box, unseen = Box.around(values), response[held_out]
+    inverse = _inverse(study, response[seen], units, box.encode(values[seen]), cascade, rng)
+    misses = surrogate(values[held_out]) - unseen
+    errors = misses / effect_size(study, unseen, effect[held_out])[:, None]
+    bank = values[seen[: min(32 * 2 ** of_cracks(study).sum(), 1024)]]
+    net = PlateNet(box, surrogate, inverse, bank, errors[:KEPT_ERRORS])
+
+    sizes = series_sizes(study, unseen)
+    noise = NOISE * sizes * rng.standard_normal((*unseen.shape, 2)).view(complex)[..., 0]
+    found = (box.decode(inverse(responses)) for responses in (unseen, unseen + noise))
+    return net, {
+        "trained_runs": len(seen),
+        "held_out_runs": len(held_out),
+        "noise_percent_of_response": 100 * NOISE,
+        "parameters": parameter_scores(usable.samples, held_out, *found),
+        "surrogate_error_percent_of_response": 100
+        * float(np.sqrt(np.mean(abs(misses / sizes) ** 2) / 2)),
+    }
+
+
+def _inverse(
+    study: PlateStudy,
+    response: Complexes,
+    units: Floats,
+    coordinates: Floats,
+    cascade: bool,
+    rng: np.random.Generator,
+) -> Inverse:
+    scaled = (response / units).view(float)
+    mean = scaled.mean(axis=0)
+    axes = principal_axes(scaled - mean, COMPONENTS, rng)[0].T
+    repeated = np.tile(np.arange(len(scaled)), -(-NOISY_CURVES // len(scaled)))
+    noisy = ((scaled - mean) @ axes)[repeated]
+    noisy += NOISE * rng.standard_normal(noisy.shape)
+    # Components are scaled halfway to equal variance, since the small ones are mostly noise.
+    spreads = np.sqrt(noisy.std(axis=0) * noisy[:, 0].std())
+    projection = Network([(axes / spreads / np.repeat(units, 2)[:, None], -mean @ axes / spreads)])
+
+    # As in the paper, a cascade takes the lengths first.
+    is_length = [name.endswith(".length") for name in study.parameters]
+    order = np.argsort(np.logical_not(is_length), kind="stable")
+    wanted, found, stages = coordinates[repeated], np.zeros_like(coordinates[repeated]), []
+    for outputs in order[:, None] if cascade else [order]:
+        inputs = np.hstack([noisy / spreads, found])
+        stages.append(
+            Stage(outputs, fit_network(inputs, wanted[:, outputs], wanted[:, outputs], rng))
+        )
+        found[:, outputs] = stages[-1].network(inputs)
+    return Inverse(projection, stages)

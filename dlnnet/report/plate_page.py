@@ -1,0 +1,122 @@
+"""The report of a plate. Each record is plotted as the crack, the misfit landscape and the fit."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from crackfit import plate_figure
+from crackfit.arrays import Floats
+from crackfit.figures import ACCENT, INK
+from crackfit.files.container import Header
+from crackfit.vibration_records import Part, Vibrations
+from dlnnet.plate.identification import Finding
+from dlnnet.plate.net import PlateNet, of_cracks
+from dlnnet.plate.residuals import series_of
+from dlnnet.plate.series import PlateSeries
+from dlnnet.plate.summary import verdict_in_words
+from dlnnet.plate.verification import PlateVerification
+from dlnnet.report.page import write_page
+
+GRID, MAX_DRAWS = 31, 100
+
+
+def write_report(
+    path: Path, header: Header, series: PlateSeries, verification: PlateVerification
+) -> None:
+    results, draw = series.results(verification.fits), partial(crack_figure, series)
+    write_page(
+        path, "plate.html", header, results, draw, notes=series.notes(), in_words=verdict_in_words
+    )
+
+
+def crack_figure(series: PlateSeries, specimen: int) -> Figure:
+    net, record, finding = series.net, series.records[specimen], series.findings[specimen]
+    figure = Figure(figsize=(9, 6.6))
+    _draw_cracks(figure.add_axes((0.09, 0.46, 0.36, 0.49)), net, finding)
+    if of_cracks(net.study).any():
+        _draw_landscape(figure.add_axes((0.57, 0.46, 0.4, 0.49)), net, record, finding)
+    _draw_trace(figure.add_axes((0.09, 0.08, 0.88, 0.25)), net, record, finding)
+    return figure
+
+
+def _draw_cracks(axes: Axes, net: PlateNet, finding: Finding) -> None:
+    plate_figure.draw_plate(axes, net.study)
+    axes.set_title("No crack found" if finding.sound else "The crack and its uncertainty")
+    if finding.sound:
+        return
+
+    def draw(rows: Floats, **look: Any) -> None:
+        ends = net.study.crack_ends(net.study.values_of(rows)).reshape(-1, 2)
+        axes.add_collection(LineCollection(list(plate_figure.coordinates(ends)), **look))
+
+    draw(finding.estimate.draws[:MAX_DRAWS], colors=ACCENT, alpha=0.06, linewidths=7, zorder=3)
+    draw(finding.solutions[:1], colors=INK, linewidths=1.5, zorder=5, label="Best estimate")
+    if len(finding.solutions) > 1:
+        blue = plate_figure.colour(1)
+        draw(finding.solutions[1:], colors=blue, linewidths=1.5, zorder=4, label="Also possible")
+        axes.legend(loc="upper center")
+
+
+def _draw_landscape(axes: Axes, net: PlateNet, record: Vibrations, finding: Finding) -> None:
+    """Over the first two of the cracks' parameters, with all others at their estimates."""
+    shown = np.flatnonzero(of_cracks(net.study))[:2]
+    best = np.clip(finding.estimate.values, net.box.low, net.box.high)
+    steps = [np.union1d(np.linspace(net.box.low[i], net.box.high[i], GRID), best[i]) for i in shown]
+    grid = np.meshgrid(*steps)
+    matrix = np.tile(best, (grid[0].size, 1))
+    matrix[:, shown] = np.reshape(grid, (len(shown), -1)).T
+    misses = (
+        (record.of(net.surrogate(rows)) - record.values) / finding.noise
+        for rows in np.array_split(matrix, 16)
+    )
+    misfit = np.log10(np.concatenate([np.mean(rows**2, axis=1) for rows in misses]) + 1e-12)
+    misfit = np.where(net.study.is_possible(matrix), misfit, np.nan).reshape(grid[0].shape)
+    labels = [f"{name} ({unit})" for name, unit in net.study.units.items()]
+    title = "log10 of the mean squared miss over the noise"
+    axes.set(xlabel=labels[shown[0]], title="Misfit landscape")
+    if len(shown) == 1:
+        axes.plot(grid[0], misfit, color=ACCENT)
+        axes.set_ylabel(title)
+        return
+    axes.figure.colorbar(axes.contourf(*grid, misfit, 14, cmap="cividis"), label=title)
+    axes.set_ylabel(labels[shown[1]])
+    if not finding.sound:
+        axes.plot(*finding.solutions[:, shown].T, "+", color="white", markersize=9)
+
+
+def _draw_trace(axes: Axes, net: PlateNet, record: Vibrations, finding: Finding) -> None:
+    """At the frequency and load that show the crack best, or that are fitted worst."""
+    sound = record.of(net.surrogate(finding.estimate.values[None], True)[0])
+    measured, fitted = record.values - sound, record.of(finding.estimate.response) - sound
+    series = series_of(net.study, record)
+    own = np.flatnonzero(series == np.bincount(series, (measured / finding.noise) ** 2).argmax())
+    point, component = np.divmod(record.place[own], 2)
+    group, sensor = np.divmod(point, len(net.study.sensor_points()))
+    kinds = component * len(Part) + record.part[own]
+    for i, kind in enumerate(np.unique(kinds)):
+        rows, colour = kinds == kind, plate_figure.colour(i)
+        label = f"{('ux', 'uy')[kind // len(Part)]}_{Part(kind % len(Part)).name.lower()}"
+        axes.plot(
+            1 + sensor[rows], measured[own[rows]], "o", color=colour, markersize=2.5, label=label
+        )
+        axes.plot(1 + sensor[rows], fitted[own[rows]], "-" if rows.sum() > 1 else "_", color=colour)
+    frequency, load = divmod(int(group[0]), len(net.study.response.loads))
+    response = net.study.response
+    axes.set(xlabel="Sensor", ylabel="Less the sound plate (mm)")
+    axes.set_title(
+        f"Record and fit: {response.loads[load]} load at {response.omega[frequency]:g} rad/s",
+        loc="left",
+    )
+    axes.legend(
+        ncols=4,
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        borderaxespad=0,
+        columnspacing=0.5,
+        handletextpad=0,
+    )

@@ -1,0 +1,55 @@
+"""The whole chain for a vibrating plate, in which the solver has the last word on each crack."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from crackfit import vibration
+from crackfit.arrays import Complexes, Floats
+from crackfit.files.bundle import read_bundle
+from crackfit.files.samples import Samples
+from crackfit.study.reading import StudyFile
+from crackfit.vibration_records import Vibrations
+from dlnnet.plate import identification, training
+from dlnnet.plate.net_file import write_net
+from dlnnet.plate.series import PlateSeries, identify_series
+from dlnnet.plate.series_file import write_series
+from dlnnet.plate.verification import PlateVerification, verify
+from dlnnet.report.plate_page import write_report
+from sara_batch.batch import Batch
+from sara_batch.chain import REPORT, Settings, first_steps
+
+
+def calibrate(
+    source: StudyFile,
+    records: list[Vibrations],
+    baseline: Vibrations | None,
+    directory: Path,
+    inputs: Sequence[Path],
+    settings: Settings,
+) -> tuple[PlateSeries, PlateVerification, tuple[str, ...]]:
+    """Also returns the doubts."""
+    study, batch = source.plate, Batch(source, settings.jobs, settings.device)
+    for record in records:
+        identification.check_size(study, record)
+
+    def solver(matrix: Floats, sound: bool) -> Complexes:
+        samples = replace(Samples.of_study(study, matrix), sound=np.full(len(matrix), sound))
+        return vibration.displacements(batch.run(samples, quietly=True).runs)
+
+    with first_steps(source, batch, directory, inputs, settings) as (path, header):
+        net, _ = training.train_on(path["bundle.h5"], settings.seed, settings.cascade, source.name)
+        write_net(path["net.h5"], header, net)
+
+        how = identification.Settings(settings.draws, settings.seed, settings.false_alarm, solver)
+        series = identify_series(net, records, baseline, how)
+        header = header.doubting(series.doubts())
+        write_series(path["identified.h5"], header, series)
+
+        header, _ = batch.run_to_file(path["check.h5"], header, series.samples)
+        verification = verify(series, read_bundle(path["check.h5"], len(records))[1])
+        header = header.doubting(verification.doubts)
+        write_report(path[REPORT], header, series, verification)
+    return series, verification, header.doubts
