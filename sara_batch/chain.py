@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crackfit.files.container import Header
-from crackfit.files.samples import write_samples
+from crackfit.files.samples import Samples, write_samples
 from crackfit.output import make_directory, replacing
 from crackfit.study.reading import StudyFile
 from lhs_sample.hypercube import draw
@@ -36,6 +36,11 @@ def first_steps(
 ) -> Iterator[tuple[dict[str, Path], Header]]:
     """The files take their names once all are written, so a failure leaves older ones whole."""
     samples, header = draw(source, settings.samples, settings.seed), Header(source, settings.seed)
+    if source.is_plate:
+        # Cracks that cross or leave the plate are no failed runs: the priors just end there.
+        samples = Samples.of_study(
+            source.study, samples.matrix[source.study.is_possible(samples.matrix)]
+        )
     make_directory(directory)
     with ExitStack() as stack:
         path = {n: stack.enter_context(replacing(directory / n, inputs)) for n in OUTPUTS[::-1]}

@@ -14,7 +14,7 @@ from dlnnet.draws import draw
 from dlnnet.estimate import DRAWS_FOR_INTERVALS, Estimate, Verdict, judged, pull_outside
 from dlnnet.plate import checks, search
 from dlnnet.plate.comparison import Comparison, Model, Solution, information
-from dlnnet.plate.detection import Detection, detect
+from dlnnet.plate.detection import Detection, detect, without
 from dlnnet.plate.net import PlateNet, of_cracks
 from dlnnet.plate.residuals import Scatter, Shapes, series_of, smooth_shapes
 from dlnnet.plate.search import Bank
@@ -149,10 +149,10 @@ def _shapes(comparison: Comparison, bank: Bank) -> Shapes:
 
 
 def _scatter(comparison: Comparison, solution: Solution, shapes: Shapes) -> Scatter:
-    fitted = int(np.sum(~(of_cracks(comparison.net.study) & solution.sound)))
-    return Scatter.of(
-        comparison.misses(solution.sound)(solution.coordinates[None])[0], shapes, fitted
-    )
+    """Without what only the bounds of the priors keep the fit from explaining."""
+    residual, slopes = comparison.slopes(solution)
+    fitted = slopes[:, np.any(slopes, axis=0)]
+    return Scatter.of(without(residual, fitted), shapes, fitted.shape[1])
 
 
 def _variance(comparison: Comparison, solution: Solution, scatter: Scatter) -> float:

@@ -7,7 +7,7 @@ from crackfit.arrays import Complexes, Floats
 from crackfit.study.reading import StudyFile
 from fem_solve.harmonic import densities
 from fem_solve.harmonic.densities import Densities
-from fem_solve.harmonic.sweep import model_at_means, on_the_cpu
+from fem_solve.harmonic.single import model_at_means, on_the_cpu
 from fem_solve.harmonic.system import System
 
 SHARES = np.linspace(0, 1, 9)  # along each element

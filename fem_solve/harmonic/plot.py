@@ -12,7 +12,8 @@ from crackfit.arrays import Complexes, Floats
 from crackfit.output import replacing
 from crackfit.study.reading import StudyFile
 from fem_solve.harmonic.deformation import deformation
-from fem_solve.harmonic.sweep import Sweep, amplitude, readings_at, sweep
+from fem_solve.harmonic.single import response_at_means
+from fem_solve.harmonic.sweep import Sweep, amplitude, sweep, window
 
 POINTS, MAX_LOADS = 600, 4
 LARGEST_MOVEMENT = 0.06  # as drawn, over the plate's diameter
@@ -23,8 +24,8 @@ def plot_plate(source: StudyFile, output: Path, at: float | None, inputs: list[P
     study, image_format = source.plate, figures.format_of(output)
     at = study.response.omega[0] if at is None else at
     with replacing(output, inputs) as temporary, figures.style():
-        reading = readings_at(source, at)
-        swept = sweep(source, None, max(*study.response.omega, at), POINTS)
+        reading = response_at_means(source, np.array([at])).reshape(len(study.response.loads), -1)
+        swept = sweep(source, *window(study, at), POINTS)
         places, movements = deformation(source, at)
         loads = study.response.loads[:MAX_LOADS]
         figure = Figure(figsize=(9, 3 + 3 * len(loads)), layout="constrained")
@@ -45,7 +46,7 @@ def _draw_sweep(axes: Axes, swept: Sweep, at: float) -> None:
     curves = zip(swept.study.response.loads, amplitude(swept.response).T, strict=True)
     for i, (load, curve) in enumerate(curves):
         axes.semilogy(swept.omega, curve, color=plate_figure.colour(i), label=load)
-    axes.set(xlabel="Frequency (rad/s)", ylabel="RMS amplitude (mm)", xlim=(0, swept.omega[-1]))
+    axes.set(xlabel="Frequency (rad/s)", ylabel="RMS amplitude (mm)", xlim=swept.omega[[0, -1]])
     axes.set_title("Simulated response at the sensors. Grey lines are natural frequencies.")
     axes.legend()
 

@@ -11,9 +11,11 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy.linalg import eigvals
 
-from crackfit.arrays import Complexes
+from crackfit import geometry
+from crackfit.arrays import AnyArray, Complexes
 
 MAX_NODES, MAX_COMPARED = 64, 20_000
+RESONANCES_PER_FIT = 32
 
 Snapshot = TypeVar("Snapshot", bound=Sequence[Complexes])
 
@@ -38,6 +40,11 @@ class Rational(Generic[Snapshot]):
         pencil[0, 1:], pencil[1:, 0] = self.weights, 1
         roots = eigvals(pencil, np.diag(np.r_[0, np.ones(len(self.nodes))]))
         return roots[np.isfinite(roots)]
+
+
+def resonances_below(corners: Complexes, inertia: AnyArray) -> AnyArray:
+    """About how many, by Weyl's law."""
+    return abs(geometry.area(corners)) * inertia / 7
 
 
 def interpolate(

@@ -20,15 +20,14 @@ from fem_solve.harmonic.full_model import FullModel
 from fem_solve.harmonic.interior_zone import InteriorZone
 from fem_solve.harmonic.mesh import UnsolvableError
 from fem_solve.harmonic.problem import Problems
-from fem_solve.harmonic.rational import Rational, interpolate
+from fem_solve.harmonic.rational import RESONANCES_PER_FIT, Rational, interpolate, resonances_below
 
 LANES = 16
 MATERIAL = ("E", "density", "loss_factor", "viscosity")  # which act through the inertia alone
 INTERPOLATION_TOLERANCE = 2e-6
-MAX_UNRESOLVED = 5e-5  # the last modes' share of the response; the error is some 30 times less
+MAX_UNRESOLVED = 5e-5  # the last modes' share of the response
 MIN_GAIN = 100  # of the modes on the field of a neighbouring crack; its square bounds the error
 MAX_STORED_BYTES = 1e9
-RESONANCES_PER_GROUP = 32
 GRID = 7
 
 
@@ -126,10 +125,8 @@ class Shortcut:
                 fit = interpolate(solve, self._extremes.inertia[:, group], INTERPOLATION_TOLERANCE)
                 if not fit:
                     break
-                if (
-                    len(groups) * len(fit.nodes) * fit.snapshots[0].stiffness.nbytes
-                    > MAX_STORED_BYTES
-                ):
+                each = sum(part.nbytes for part in fit.snapshots[0])
+                if len(groups) * len(fit.nodes) * each > MAX_STORED_BYTES:
                     return None
                 fits.append(fit)
             else:
@@ -140,8 +137,8 @@ class Shortcut:
         """To try in turn. A group should span no more resonances than one interpolation takes."""
         if len(self._extremes) == 1:
             return [1]
-        resonances = abs(geometry.area(self._means.corners[0])) * self._wavenumber**2 / 7
-        size = int(np.ceil(len(self._omega) / np.ceil(resonances / RESONANCES_PER_GROUP + 1e-9)))
+        resonances = resonances_below(self._means.corners[0], self._wavenumber**2)
+        size = int(np.ceil(len(self._omega) / np.ceil(resonances / RESONANCES_PER_FIT + 1e-9)))
         return sorted({size, -(-size // 3), 1}, reverse=True)
 
     def _materials(self) -> Problems:

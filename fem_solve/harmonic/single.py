@@ -2,16 +2,44 @@
 
 import numpy as np
 
-from crackfit import vibration
+from crackfit import jax_runtime, vibration
+from crackfit.arrays import Complexes, Floats
 from crackfit.errors import InputError
 from crackfit.study.reading import StudyFile
+from fem_solve.harmonic import limits
+from fem_solve.harmonic.full_model import FullModel
+from fem_solve.harmonic.mesh import UnsolvableError
+from fem_solve.harmonic.problem import Problems
 from fem_solve.harmonic.solver import HarmonicSolver
+
+on_the_cpu = jax_runtime.computing("cpu")
+
+
+def response_at_means(source: StudyFile, omega: Floats | None = None) -> Complexes:
+    """By point and component. `omega` replaces the study's frequencies."""
+    runs = HarmonicSolver(source, condense=False, omega=omega).solve({})
+    if runs.reasons:
+        raise InputError(f"{source.name}: {runs.reasons[0]}")
+    return vibration.displacements(runs)[0]
 
 
 def record_at_means(source: StudyFile) -> dict[str, np.ndarray]:
-    """The columns of a record."""
-    solver = HarmonicSolver(source, condense=False)
-    runs = solver.solve({})
-    if runs.reasons:
-        raise InputError(f"{source.name}: {runs.reasons[0]}")
-    return vibration.columns(source.plate, solver.abscissa, vibration.displacements(runs)[0])
+    study = source.plate
+    return vibration.columns(study, vibration.abscissa_of(study), response_at_means(source))
+
+
+def problems_at_means(source: StudyFile, omega: Floats) -> Problems:
+    study, means = source.plate, source.plate.values({})
+    problems = Problems.of(study, means, omega)
+    for broken, rule in (*study.faults(means), *limits.frequency_faults(study, problems, omega)):
+        if broken.any():
+            raise InputError(f"{source.name}: {rule}")
+    return problems
+
+
+def model_at_means(source: StudyFile, omega: Floats) -> tuple[FullModel, Problems]:
+    problems = problems_at_means(source, omega)
+    try:
+        return FullModel.spanning(source.plate, problems), problems
+    except UnsolvableError as error:
+        raise InputError(f"{source.name}: {error}") from error

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from crackfit import vibration
-from crackfit.arrays import Complexes, Ints
+from crackfit.arrays import Complexes, Floats, Ints
 from crackfit.runs import Runs, Status
 from crackfit.study.reading import StudyFile
 from crackfit.study.table import Fault, Values
@@ -18,11 +18,17 @@ from fem_solve.solver import Solver
 
 
 class HarmonicSolver(Solver):
-    def __init__(self, source: StudyFile, device: str = "cpu", condense: bool = True) -> None:
-        """Condensing pays once there are a few samples."""
+    def __init__(
+        self,
+        source: StudyFile,
+        device: str = "cpu",
+        condense: bool = True,
+        omega: Floats | None = None,
+    ) -> None:
+        """Condensing pays once there are a few samples. `omega` replaces the study's."""
         self.plate = plate = source.plate
-        super().__init__(source, device, vibration.abscissa_of(plate), vibration.RESPONSES)
-        self._omega = np.array(plate.response.omega)
+        super().__init__(source, device, vibration.abscissa_of(plate, omega), vibration.RESPONSES)
+        self._omega = np.array(plate.response.omega if omega is None else omega)
         self._shortcut = Shortcut(plate, self._omega) if condense else None
         is_quick = self._shortcut and self._shortcut.serves_most
         self.lanes, self.chunk = (LANES, 16 * LANES) if is_quick else (1, 1)

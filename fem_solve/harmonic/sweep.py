@@ -2,28 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from crackfit import jax_runtime, vibration
+from crackfit import geometry, vibration
 from crackfit.arrays import Complexes, Floats
 from crackfit.errors import InputError
 from crackfit.study.plate import PlateStudy
 from crackfit.study.reading import StudyFile
 from fem_solve.harmonic import limits
-from fem_solve.harmonic.full_model import FullModel, Solution
-from fem_solve.harmonic.mesh import UnsolvableError
+from fem_solve.harmonic.full_model import Solution
 from fem_solve.harmonic.problem import Problems
-from fem_solve.harmonic.rational import MAX_NODES, Rational, interpolate
+from fem_solve.harmonic.rational import RESONANCES_PER_FIT, Rational, interpolate, resonances_below
+from fem_solve.harmonic.single import model_at_means, on_the_cpu, problems_at_means
 
 TOLERANCE = 1e-6
 SEARCH_POINTS, SEARCH_LOSS = 2000, 0.02  # where the interpolation is made to see the poles
 MIN_SHARE = 2e-3  # of the response at that loss, for a pole to count as excited
-MAX_ROWS = 2_000_000
-
-on_the_cpu = jax_runtime.computing("cpu")
+LEAST_LOSS = 2e-3
+MAX_ROWS, MAX_RESONANCES = 2_000_000, 320
 
 
 class Resonance(NamedTuple):
@@ -66,31 +65,6 @@ def amplitude(response: Complexes) -> Floats:
     return np.sqrt(2 * np.mean(abs(response) ** 2, axis=-1))
 
 
-def model_at_means(source: StudyFile, omega: Floats) -> tuple[FullModel, Problems]:
-    study, means = source.plate, source.plate.values({})
-    problems = Problems.of(study, means, omega)
-    for broken, rule in (*study.faults(means), *limits.frequency_faults(study, problems, omega)):
-        if broken.any():
-            raise InputError(f"{source.name}: {rule}")
-    try:
-        return FullModel.spanning(study, problems), problems
-    except UnsolvableError as error:
-        raise InputError(f"{source.name}: {error}") from error
-
-
-@on_the_cpu
-def readings_at(source: StudyFile, omega: float) -> Complexes:
-    """(load, reading)"""
-    model, problem = model_at_means(source, np.array([omega]))
-    inertia = problem.inertia.item()
-    found = model.solve(inertia).readings
-    if limits.may_resonate(problem).any():
-        probed = model.solve(inertia / (1 + 1j * limits.PROBE_LOSS)).readings
-        if limits.is_sharp(found, probed):
-            raise InputError(f"{source.name}: omega = {omega:g} rad/s {limits.UNBOUNDED}; move it")
-    return found * problem.scale.item()
-
-
 @on_the_cpu
 def sweep(source: StudyFile, start: float | None, end: float | None, points: int) -> Sweep:
     """By default up to the study's highest frequency, from next to none."""
@@ -104,11 +78,13 @@ def sweep(source: StudyFile, start: float | None, end: float | None, points: int
     if points * len(study.response.loads) * len(study.sensor_points()) > MAX_ROWS:
         raise InputError(f"--points: the sweep would have over {MAX_ROWS} rows; use fewer")
     omega, search = np.linspace(start, end, points), np.linspace(start, end, SEARCH_POINTS)
-    model, asked = model_at_means(source, omega)
-    searched = Problems.of(study, means, search)
-    undamped = {"loss_factor": np.zeros(1), "viscosity": np.zeros(1)}
-    per_square = Problems.of(study, {**means, **undamped}, np.ones(1)).inertia.real.item()
-    pieces = _pieces(cache(model.solve), search, searched.inertia[0], per_square)
+    asked = problems_at_means(source, omega)
+    if np.ptp(_resonances_below(study, omega[[0, -1]])) > MAX_RESONANCES:
+        raise InputError(
+            f"{source.name}: the sweep would pass over {MAX_RESONANCES} resonances; narrow it with "
+            "--from and --to"
+        )
+    pieces, per_square = list(_pieces(source, omega)), _per_square(study)
 
     def response(omega: Floats, loss: float = 0) -> Complexes:
         problem = Problems.of(study, {**means, "loss_factor": means["loss_factor"] + loss}, omega)
@@ -134,17 +110,50 @@ def sweep(source: StudyFile, start: float | None, end: float | None, points: int
     return Sweep(study, omega[~sharp], found[~sharp], resonances, by_load, notes)
 
 
-def _pieces(
-    solve: Any, omega: Floats, inertia: Complexes, per_square: float
-) -> list[tuple[float, Rational[Solution]]]:
-    """Each with its highest frequency. A range with too many resonances for one is halved."""
-    lightly_damped = per_square * omega**2 / (1 + 1j * SEARCH_LOSS)
-    fit = interpolate(solve, np.r_[inertia, lightly_damped], TOLERANCE)
-    if fit:
-        return [(float(omega[-1]), fit)]
-    middle = max(len(omega) * 2 // 3, MAX_NODES // 2 - 1)  # resonances crowd toward the top
-    parts = slice(middle), slice(middle - 1, None)
-    return [piece for p in parts for piece in _pieces(solve, omega[p], inertia[p], per_square)]
+def _pieces(source: StudyFile, omega: Floats) -> Iterator[tuple[float, Rational[Solution]]]:
+    """Each with its highest frequency, and with no more resonances than one interpolation takes."""
+    study, means = source.plate, source.plate.values({})
+    count = int(np.ceil(np.ptp(_resonances_below(study, omega[[0, -1]])) / RESONANCES_PER_FIT))
+    bounds = np.sqrt(np.linspace(omega[0] ** 2, omega[-1] ** 2, count + 1))
+    waiting = list(pairwise(bounds))[::-1]
+    for _ in range(2 * MAX_RESONANCES // RESONANCES_PER_FIT):
+        low, high = waiting.pop()
+        own = np.linspace(low, high, SEARCH_POINTS)
+        # No solve is made right at a pole, where its error would be magnified without bound.
+        damped = {**means, "loss_factor": np.maximum(means["loss_factor"], LEAST_LOSS)}
+        asked = Problems.of(study, damped, own).inertia[0]
+        searched = _per_square(study) * own**2 / (1 + 1j * SEARCH_LOSS)
+        model = model_at_means(source, own)[0]
+        if fit := interpolate(model.solve, np.r_[asked, searched], TOLERANCE):
+            yield high, fit
+        else:
+            waiting += [((low + high) / 2, high), (low, (low + high) / 2)]
+        if not waiting:
+            return
+    raise InputError(f"{source.name}: the sweep passes too many resonances; narrow its range")
+
+
+def _per_square(study: PlateStudy) -> float:
+    """The undamped inertia at 1 rad/s."""
+    undamped = study.values({"loss_factor": np.zeros(1), "viscosity": np.zeros(1)})
+    return Problems.of(study, undamped, np.ones(1)).inertia.real.item()
+
+
+def _resonances_below(study: PlateStudy, omega: Floats) -> Floats:
+    outline = study.mean_outline
+    return resonances_below(outline / geometry.diameter(outline), _per_square(study) * omega**2)
+
+
+def window(study: PlateStudy, at: float) -> tuple[float | None, float]:
+    """A range that is quick to sweep: up to the highest frequency, or else around `at`."""
+    top, span = (
+        max(*study.response.omega, at),
+        2 * RESONANCES_PER_FIT / _resonances_below(study, np.ones(1)).item(),
+    )
+    if top**2 <= span:
+        return None, top
+    end = min(top, np.sqrt(max(at**2 + span / 4, span)))
+    return (np.sqrt(end**2 - span / 2) if end**2 > 1.001 * span else None), end
 
 
 def _readings(fit: Rational[Solution], inertia: Complexes) -> Complexes:
