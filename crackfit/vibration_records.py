@@ -1,6 +1,7 @@
 """A vibration test's record: displacements by frequency, load and sensor, in mm and rad/s."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
@@ -64,7 +65,8 @@ class Vibrations:
 
 
 def is_vibration(table: Table) -> bool:
-    return any(_plain(column).startswith(COMPONENTS) for column in table.columns)
+    parts = "|".join(pattern for name, pattern in _NAMES.items() if name.startswith(COMPONENTS))
+    return any(re.fullmatch(parts, _plain(column)) for column in table.columns)
 
 
 def read_vibrations(path: Path, study: PlateStudy) -> Vibrations:
@@ -153,14 +155,15 @@ def _named_columns(table: Table) -> dict[str, Column]:
 def _load_names(table: Table, column: Column) -> AnyArray:
     """In lower case, and with nothing that a spreadsheet would take for a formula."""
     written, member = np.unique(table.cells([column]), return_inverse=True)
-    return np.array([re.sub(r"^\W|[^\w .-]", "_", name.lower()) for name in written])[member]
+    plain = (unicodedata.normalize("NFKC", name).lower().rstrip(".") for name in written)
+    return np.array([re.sub(r"^\W|[^\w .-]", "_", name) for name in plain])[member]
 
 
 def _factor(table: Table, name: str, column: Column) -> float:
     dimension: Dimension = ANGLE if name.endswith("phase") else LENGTH
     if name in ("omega", "frequency"):
         dimension = FREQUENCY
-    factor = dimension.factor(column.unit or FREQUENCY.unit * (name == "omega"))
+    factor = dimension.factor(column.unit.strip("-") or FREQUENCY.unit * (name == "omega"))
     if factor is None:
         example = "Hz" if dimension == FREQUENCY else dimension.unit
         raise InputError(

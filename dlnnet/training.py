@@ -97,9 +97,10 @@ def usable_runs(bundle: Bundle, responds: Mask, file: str) -> Bundle:
         )
     usable = bundle[np.flatnonzero(bundle.runs.ok & responds)]
     if len(usable.samples) < MIN_RUNS:
+        why = next((f" ({reason})" for reason in bundle.runs.reasons.values()), "")
         raise InputError(
             f"{file}: has {len(usable.samples)} finished runs with a response, and training "
-            f"needs at least {MIN_RUNS}; draw more samples, or correct the study"
+            f"needs at least {MIN_RUNS}; draw more samples, or correct the study{why}"
         )
     for name, column in usable.samples.values.items():
         if np.ptp(column) == 0:

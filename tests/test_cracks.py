@@ -150,6 +150,7 @@ def test_a_baseline_takes_out_what_the_model_lacks(identify, tmp_path):
     baseline = write_vibrations(tmp_path / "baseline.csv", source(PLATE).plate, sound)
     found, passed = identify(record, again, options=["--baseline", baseline])["specimens"]
     np.testing.assert_allclose(values(found), [3100, 900], rtol=0.01)
+    assert covers(found, [3100, 900]).all()
     assert passed["crack"]["verdict"] == "no crack"
 
 

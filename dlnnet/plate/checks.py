@@ -5,11 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import fdtrc
 
-from crackfit.arrays import Complexes, Floats
+from crackfit.arrays import Complexes
 from dlnnet.plate.comparison import Comparison, Solution, information
-from dlnnet.plate.detection import without
-from dlnnet.plate.net import series_sizes
-from dlnnet.plate.residuals import Scatter, Shapes
+from dlnnet.plate.residuals import Scatter, Shapes, without
 from dlnnet.plate.surrogate import Features
 
 BEYOND_CHANCE = 1e-6  # so that a series of hundreds of records seldom raises a false doubt
@@ -28,14 +26,14 @@ def contradictions(comparison: Comparison, solution: Solution, shapes: Shapes) -
     unknowns = len(fixed) + own.shape[1]
     if not fixed or len(residual) <= unknowns:
         return
-    response = comparison.response(solution.coordinates[None], solution.sound)[0]
+    response = comparison.at(solution)
     freed = without(
         comparison.changes(response, _steps(comparison, solution, fixed, response)), own
     ).T
     freed /= STEP
     shifts = -np.linalg.lstsq(freed, residual)[0]
     scatter = Scatter.of(without(residual + freed @ shifts, own), shapes, unknowns)
-    variance = scatter.variance + comparison.solver_variance(response)
+    variance = comparison.variance_at(solution, scatter)
     precision = information(freed, variance, comparison.surrogate_errors(solution))
     if fdtrc(len(fixed), scatter.freedom, shifts @ precision @ shifts / len(fixed)) < BEYOND_CHANCE:
         clear = abs(shifts) / np.sqrt(np.linalg.pinv(precision).diagonal() + 1e-300)
@@ -66,34 +64,28 @@ def _steps(
     return np.array([steps[name] for name in names])
 
 
-def misfit_doubts(
-    comparison: Comparison, solution: Solution, scatter: Scatter, effect: Floats | None
-) -> Iterator[str]:
-    """`effect` is that of the cracks that were found, over the noise."""
-    response = comparison.response(solution.coordinates[None], solution.sound)[0]
-    sizes = series_sizes(comparison.net.study, response)[comparison.record.place]
+def misfit_doubts(comparison: Comparison, solution: Solution, scatter: Scatter) -> Iterator[str]:
+    sizes = comparison.sizes(solution)
     residual = np.sqrt(
-        np.mean(((comparison.record.of(response) - comparison.record.values) / sizes) ** 2)
+        np.mean((comparison.misses(solution.sound)(solution.coordinates[None]) / sizes) ** 2)
     )
-    whole = np.linalg.norm(sizes / comparison.noise)
+    whole, effect = np.linalg.norm(sizes), np.linalg.norm(comparison.effect(solution))
     # What the surrogate and the solver may be off by says nothing against the model.
     errors = np.quantile(np.linalg.norm(comparison.surrogate_errors(solution), axis=1), 0.95)
-    allowed = errors + 10 * np.sqrt(comparison.solver_variance(response))
+    allowed = errors + 10 * comparison.net.study.solver_error * whole
     misfit = scatter.misfit * (scatter.chance < BEYOND_CHANCE)
     if residual > MAX_RESIDUAL or misfit > MAX_MISFIT * whole:
         yield (
             f"the model cannot reproduce the record, and misses it by {residual:.1%} (RMS); check "
             "the units, the sign of imaginary parts, the supports, the material and the priors"
         )
-    elif effect is None and misfit > allowed:
+    elif solution.sound and misfit > allowed:
         yield (
             f"the sound plate misses the record by {misfit / whole:.2%} beyond its noise, and none "
             f"of the study's cracks explains that; try other cracks, or {ADVICE}"
         )
-    elif effect is not None and misfit > max(
-        allowed, MAX_MISFIT_OF_EFFECT * np.linalg.norm(effect)
-    ):
+    elif not solution.sound and misfit > max(allowed, MAX_MISFIT_OF_EFFECT * effect):
         yield (
-            f"the crack leaves a smooth misfit of {misfit / np.linalg.norm(effect):.0%} of its own "
+            f"the crack leaves a smooth misfit of {misfit / effect:.0%} of its own "
             f"effect, so it may be of another kind or elsewhere; try other cracks, or {ADVICE}"
         )

@@ -8,9 +8,9 @@ import numpy as np
 
 from crackfit.arrays import Complexes, Floats
 from crackfit.vibration_records import Vibrations
-from dlnnet.least_squares import Minimum, Residuals, linearised, minimise
+from dlnnet.least_squares import Residuals, linearised, minimise
 from dlnnet.plate.net import PlateNet, effect_size, series_sizes
-from dlnnet.plate.residuals import noise_of
+from dlnnet.plate.residuals import Scatter, Shapes, noise_of, without
 from dlnnet.prior import Prior
 
 # From (sample, parameter) values, and whether to leave the cracks out. A failed run is NaN.
@@ -41,6 +41,9 @@ class Comparison:
     def response(self, coordinates: Floats, sound: bool) -> Complexes:
         return self.model(self.net.box.decode(coordinates), sound)
 
+    def at(self, solution: Solution) -> Complexes:
+        return self.response(solution.coordinates[None], solution.sound)[0]
+
     def misses(self, sound: bool) -> Residuals:
         def misses(coordinates: Floats) -> Floats:
             found = (
@@ -57,12 +60,11 @@ class Comparison:
         )
 
     def fitted(self, start: Floats, sound: bool) -> Solution:
-        best: Minimum = minimise(self.objective(sound), start, enough=1e-3)
+        best = minimise(self.objective(sound), start, enough=1e-3)
         return Solution(best.coordinates, best.cost, sound)
 
     def reweighted(self, solution: Solution) -> Self:
-        fitted = self.response(solution.coordinates[None], solution.sound)[0]
-        noise = noise_of(self.net.study, self.record, fitted, len(solution.coordinates))
+        noise = noise_of(self.net.study, self.record, self.at(solution), len(solution.coordinates))
         return replace(self, noise=noise, variance=1.0)
 
     def changes(self, response: Complexes, by: Complexes) -> Floats:
@@ -78,13 +80,35 @@ class Comparison:
         size = effect_size(self.net.study, sound + effect, effect)
         return self.changes(sound + effect, size * self.net.errors)
 
-    def solver_variance(self, response: Complexes) -> float:
-        """Its error leaves no residual where it mimics a parameter, so assume that it does."""
-        sizes = series_sizes(self.net.study, response)[self.record.place]
-        return float(np.sum((self.net.study.solver_error * sizes / self.noise) ** 2))
+    def effect(self, solution: Solution) -> Floats:
+        """Of its cracks on the misses."""
+        sound = self.at(solution._replace(sound=True))
+        return self.changes(sound, self.at(solution) - sound)
+
+    def sizes(self, solution: Solution) -> Floats:
+        """Of the response, over the noise."""
+        return series_sizes(self.net.study, self.at(solution))[self.record.place] / self.noise
 
     def slopes(self, solution: Solution) -> tuple[Floats, Floats]:
+        """The misses, and their (value, parameter) slopes."""
         return linearised(self.misses(solution.sound), solution.coordinates)
+
+    def scatter(self, solution: Solution, shapes: Shapes) -> Scatter:
+        """Without what only the bounds of the priors keep the fit from explaining."""
+        residual, slopes = self.slopes(solution)
+        fitted = slopes[:, np.any(slopes, axis=0)]
+        return Scatter.of(without(residual, fitted), shapes, fitted.shape[1])
+
+    def variance_at(self, solution: Solution, scatter: Scatter) -> float:
+        """The solver's error leaves no residual where it mimics a parameter, so assume it does."""
+        return scatter.variance + float(
+            np.sum((self.net.study.solver_error * self.sizes(solution)) ** 2)
+        )
+
+    def tempering(self, solution: Solution) -> float:
+        """Costs that differ by less than the surrogate's error cannot rank two solutions."""
+        errors = np.sum(self.surrogate_errors(solution) ** 2, axis=1)
+        return 1 + float(np.median(errors)) / self.variance
 
 
 def information(slopes: Floats, variance: float, errors: Floats) -> Floats:

@@ -19,12 +19,6 @@ class Detection(NamedTuple):
     longest_unseen: float  # the crack that could still hide, in mm
 
 
-def without(rows: Floats, slopes: Floats) -> Floats:
-    """Less what a change of the parameters with these (value, parameter) slopes would explain."""
-    axes = np.linalg.qr(slopes)[0]
-    return rows - rows @ axes @ axes.T
-
-
 def detect(
     residual: Floats,
     effects: Floats,

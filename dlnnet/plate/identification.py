@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,25 +9,23 @@ from crackfit.arrays import Floats
 from crackfit.errors import InputError
 from crackfit.study.plate import PlateStudy
 from crackfit.vibration_records import Vibrations
-from dlnnet.draws import draw
-from dlnnet.estimate import DRAWS_FOR_INTERVALS, Estimate, Verdict, judged, pull_outside
+from dlnnet.estimate import Estimate, Verdict
 from dlnnet.plate import checks, search
-from dlnnet.plate.comparison import Comparison, Model, Solution, information
-from dlnnet.plate.detection import Detection, detect, without
-from dlnnet.plate.net import PlateNet, of_cracks
-from dlnnet.plate.residuals import Scatter, Shapes, series_of, smooth_shapes
+from dlnnet.plate.comparison import Comparison, Model, Solution
+from dlnnet.plate.detection import Detection, detect
+from dlnnet.plate.modes import estimate_of, modes_of
+from dlnnet.plate.net import PlateNet, of_cracks, of_lengths
 from dlnnet.plate.search import Bank
 from dlnnet.prior import Prior
 
 COMPETING, MAX_SOLUTIONS = 14.0, 6  # the first in squared deviations above the best
-MIN_PROBABILITY = 0.01
-APART = 9.0  # squared deviations between two solutions
 
 
 class State(StrEnum):
     CRACK = "crack"
     NO_CRACK = "no crack"
     UNDECIDED = "undecided"
+    NOT_TESTED = "not tested"  # since the study has no cracks
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,7 @@ class Settings:
     seed: int
     false_alarm: float
     solver: Model | None = None  # which then has the last word
+    model_error: float = 0  # as a share of the response, where a baseline shows one
 
 
 @dataclass(frozen=True)
@@ -50,12 +48,6 @@ class Finding:
     guess: Floats  # of the inverse network alone
     noise: Floats  # of each value
     doubts: list[str]
-
-
-class _Mode(NamedTuple):
-    solution: Solution
-    precision: Floats
-    probability: float
 
 
 def check_size(study: PlateStudy, record: Vibrations) -> None:
@@ -84,36 +76,33 @@ def identify(net: PlateNet, prior: Prior, record: Vibrations, settings: Settings
         exact = replace(comparison, model=settings.solver)
         comparison, sound, cracked = _settled(exact, sound, cracked, bank)
     best = min([sound, *cracked], key=lambda solution: solution.cost)
-    shapes = _shapes(comparison, bank)
-    scatter = _scatter(comparison, best, shapes)
+    shapes = bank.shapes(comparison)
+    scatter = comparison.scatter(best, shapes)
 
     detection = Detection(1.0, 0.0)
     if cracked:
         bank = Bank.at(net, sound.coordinates)
         residual, effects = search.unexplained(comparison, sound, bank)
-        deviation = np.sqrt(_variance(comparison, best, scatter) / comparison.variance)
+        deviation = np.sqrt(comparison.variance_at(best, scatter) / comparison.variance)
         detection = detect(residual, effects, bank.lengths, deviation, scatter.freedom, rng)
     is_sound = detection.chance > settings.false_alarm
     chosen = [sound] if is_sound else cracked
-    scatter = _scatter(comparison, chosen[0], shapes)
-    modes = _modes(comparison, chosen, scatter)
-    estimate = _estimate(comparison, modes, settings.draws, rng)
+    scatter = comparison.scatter(chosen[0], shapes)
+    modes = modes_of(comparison, chosen, scatter, settings.model_error)
+    estimate = estimate_of(comparison, modes, settings.draws, rng)
     if is_sound:
         estimate = _uncracked(net, estimate, detection)
 
-    effect = None
-    if not is_sound:
-        uncracked = comparison.response(modes[0].solution.coordinates[None], True)
-        effect = comparison.changes(estimate.response, uncracked - estimate.response)
     doubts = [
         *checks.contradictions(comparison, modes[0].solution, shapes),
-        *checks.misfit_doubts(comparison, modes[0].solution, scatter, effect),
+        *checks.misfit_doubts(comparison, modes[0].solution, scatter),
     ]
+    state = State.UNDECIDED if doubts else State.NO_CRACK if is_sound else State.CRACK
     others = [net.box.decode(mode.solution.coordinates) for mode in modes[1:]]
     return Finding(
         estimate,
         is_sound,
-        State.UNDECIDED if doubts else State.NO_CRACK if is_sound else State.CRACK,
+        state if net.study.cracks else State.NOT_TESTED,
         detection,
         np.array([estimate.values, *others]),
         np.array([mode.probability for mode in modes]),
@@ -131,87 +120,20 @@ def _settled(
         best = min([sound, *cracked], key=lambda solution: solution.cost)
         comparison = comparison.reweighted(best)
         best = comparison.fitted(best.coordinates, best.sound)
-        scatter = _scatter(comparison, best, _shapes(comparison, bank))
-        comparison = replace(comparison, variance=_variance(comparison, best, scatter))
+        scatter = comparison.scatter(best, bank.shapes(comparison))
+        comparison = replace(comparison, variance=comparison.variance_at(best, scatter))
         sound = comparison.fitted(sound.coordinates, True)
         if cracked:
             refitted = [comparison.fitted(solution.coordinates, False) for solution in cracked]
             cracked = search.distinct(comparison.net, refitted) or cracked
-            reach = cracked[0].cost + COMPETING * _tempering(comparison, cracked[0])
+            reach = cracked[0].cost + COMPETING * comparison.tempering(cracked[0])
             cracked = [solution for solution in cracked if solution.cost <= reach][:MAX_SOLUTIONS]
     return comparison, sound, cracked
 
 
-def _shapes(comparison: Comparison, bank: Bank) -> Shapes:
-    additions = np.vstack([bank.effects[:32], np.outer([1e-3, 1e-3j], bank.sound)])
-    series = series_of(comparison.net.study, comparison.record)
-    return smooth_shapes(series, comparison.changes(bank.sound, additions))
-
-
-def _scatter(comparison: Comparison, solution: Solution, shapes: Shapes) -> Scatter:
-    """Without what only the bounds of the priors keep the fit from explaining."""
-    residual, slopes = comparison.slopes(solution)
-    fitted = slopes[:, np.any(slopes, axis=0)]
-    return Scatter.of(without(residual, fitted), shapes, fitted.shape[1])
-
-
-def _variance(comparison: Comparison, solution: Solution, scatter: Scatter) -> float:
-    response = comparison.response(solution.coordinates[None], solution.sound)[0]
-    return scatter.variance + comparison.solver_variance(response)
-
-
-def _tempering(comparison: Comparison, solution: Solution) -> float:
-    """Costs that differ by less than the surrogate's error cannot rank two solutions."""
-    errors = np.sum(comparison.surrogate_errors(solution) ** 2, axis=1)
-    return 1 + float(np.median(errors)) / comparison.variance
-
-
-def _modes(comparison: Comparison, solutions: list[Solution], scatter: Scatter) -> list[_Mode]:
-    """Each solution as a normal distribution, the likeliest first."""
-    root, best = comparison.prior.root_precision, solutions[0]
-    variance = _variance(comparison, best, scatter) * scatter.widening
-    cooling = comparison.variance / variance / _tempering(comparison, best)
-    modes: list[_Mode] = []
-    for solution in solutions:
-        offsets = [solution.coordinates - mode.solution.coordinates for mode in modes]
-        if all(d @ mode.precision @ d > APART for d, mode in zip(offsets, modes, strict=True)):
-            slopes, errors = comparison.slopes(solution)[1], comparison.surrogate_errors(solution)
-            precision = information(slopes, variance, errors) + root.T @ root
-            evidence = (
-                -(solution.cost - best.cost) * cooling / 2 - np.linalg.slogdet(precision)[1] / 2
-            )
-            modes.append(_Mode(solution, precision, evidence))
-    weights = np.exp(
-        np.array([mode.probability for mode in modes]) - max(m.probability for m in modes)
-    )
-    weights *= weights > MIN_PROBABILITY * weights.sum()
-    ranks = np.argsort(-weights)[: np.count_nonzero(weights)]
-    return [modes[i]._replace(probability=float(weights[i] / weights.sum())) for i in ranks]
-
-
-def _estimate(
-    comparison: Comparison, modes: list[_Mode], draws: int, rng: np.random.Generator
-) -> Estimate:
-    net, prior, (best, precision, _) = comparison.net, comparison.prior, modes[0]
-    counts = rng.multinomial(max(draws, DRAWS_FOR_INTERVALS), [mode.probability for mode in modes])
-    clouds = [
-        draw(mode.solution.coordinates, mode.precision, net.box, prior, count, rng)
-        for mode, count in zip(modes, counts, strict=True)
-    ]
-    cloud, values = rng.permutation(np.vstack(clouds)), net.box.decode(best.coordinates)
-    # A position or an angle is no better known for being far from zero.
-    is_place = of_cracks(net.study) & ~_is_length(net)
-    interval, verdicts, informed = judged(values, cloud, prior, np.where(is_place, np.inf, values))
-    at_edge = (
-        informed & pull_outside(comparison.objective(best.sound), best.coordinates, precision)[1]
-    )
-    response = comparison.response(best.coordinates[None], best.sound)[0]
-    return Estimate(values, interval, verdicts, at_edge, cloud[:draws], response)
-
-
 def _uncracked(net: PlateNet, estimate: Estimate, detection: Detection) -> Estimate:
     """A crack that is not there has no place, and a length of 0."""
-    is_length, interval = _is_length(net), estimate.interval.copy()
+    is_length, interval = of_lengths(net.study), estimate.interval.copy()
     interval[:, is_length] = [[0.0], [detection.longest_unseen]]
     verdicts = [
         Verdict.NOT_IDENTIFIABLE if is_crack else verdict
@@ -219,7 +141,3 @@ def _uncracked(net: PlateNet, estimate: Estimate, detection: Detection) -> Estim
     ]
     values, draws = (np.where(is_length, 0, rows) for rows in (estimate.values, estimate.draws))
     return replace(estimate, values=values, interval=interval, verdicts=verdicts, draws=draws)
-
-
-def _is_length(net: PlateNet) -> np.ndarray:
-    return np.array([name.endswith(".length") for name in net.study.parameters])

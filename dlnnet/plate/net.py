@@ -53,6 +53,10 @@ def of_cracks(study: PlateStudy) -> Mask:
     return np.array([name.startswith("cracks.") for name in study.parameters])
 
 
+def of_lengths(study: PlateStudy) -> Mask:
+    return np.array([name.endswith(".length") for name in study.parameters])
+
+
 def series_sizes(study: PlateStudy, response: Complexes) -> Floats:
     """For each value: the RMS real or imaginary part at its frequency and load."""
     series = response.reshape(*response.shape[:-1], -1, 2 * len(study.sensor_places().edge))

@@ -21,6 +21,12 @@ Shapes = list[
 ]  # some of the values, and orthonormal (shape, value) rows on them
 
 
+def without(rows: Floats, slopes: Floats) -> Floats:
+    """Less what a change of the parameters with these (value, parameter) slopes would explain."""
+    axes = np.linalg.qr(slopes)[0]
+    return rows - rows @ axes @ axes.T
+
+
 def series_of(study: PlateStudy, record: Vibrations) -> Ints:
     """Which of the record's frequencies and loads each value belongs to."""
     return np.unique(record.place // (2 * len(study.sensor_places().edge)), return_inverse=True)[1]

@@ -10,8 +10,8 @@ from crackfit.study.bodies import lengths
 from crackfit.vibration_records import Part
 from dlnnet.least_squares import linearised
 from dlnnet.plate.comparison import Comparison, Solution
-from dlnnet.plate.detection import without
 from dlnnet.plate.net import PlateNet, of_cracks
+from dlnnet.plate.residuals import Shapes, series_of, smooth_shapes, without
 
 NEIGHBOURS, MAX_STARTS = 6, 10
 SAME_GEOMETRY = 2e-3  # of the plate's diameter
@@ -32,6 +32,12 @@ class Bank(NamedTuple):
         sound, effects = net.surrogate.parts(values)
         total = np.linalg.norm(lengths(net.study.crack_ends(values)), axis=1)
         return cls(mixed, total, sound[0], effects)
+
+    def shapes(self, comparison: Comparison) -> Shapes:
+        """Those that cracks, and errors of gain and phase, leave along the sensors."""
+        additions = np.vstack([self.effects[:32], np.outer([1e-3, 1e-3j], self.sound)])
+        series = series_of(comparison.net.study, comparison.record)
+        return smooth_shapes(series, comparison.changes(self.sound, additions))
 
 
 def sound_solution(comparison: Comparison) -> Solution:

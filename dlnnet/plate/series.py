@@ -13,7 +13,7 @@ from crackfit.study.bodies import lengths
 from crackfit.study.plate import PlateStudy
 from crackfit.vibration_records import Vibrations
 from dlnnet.estimate import samples_of
-from dlnnet.plate.baseline import corrected
+from dlnnet.plate.baseline import Baseline
 from dlnnet.plate.identification import Finding, Settings, identify
 from dlnnet.plate.net import PlateNet, series_sizes
 from dlnnet.prior import Prior
@@ -99,12 +99,17 @@ class PlateSeries:
             "p_value": finding.detection.chance,
             "false_alarm_rate": self.false_alarm,
         }
+        if not self.study.cracks:
+            return {"verdict": entry["verdict"]}
         if finding.sound:
             return entry | {"longest_unseen_mm": finding.detection.longest_unseen}
         rows = np.vstack([finding.estimate.values, finding.estimate.draws])
         found = lengths(self.study.crack_ends(self.study.values_of(rows))).T
         entry["lengths_mm"] = {
-            name: {"value": float(own[0]), "interval": np.quantile(own, [0.025, 0.975]).tolist()}
+            name: {
+                "value": float(own[0]),
+                "interval": np.quantile(own, [0.025, 0.975]).round(6).tolist(),
+            }
             for name, own in zip(self.study.cracks, found, strict=True)
         }
         return entry
@@ -115,7 +120,9 @@ def identify_series(
 ) -> PlateSeries:
     prior, findings = Prior.of_study(net.study, net.box), []
     if baseline:
-        records = list(corrected(net, prior, baseline, records))
+        sound = Baseline.of(net, prior, baseline)
+        records = [sound.corrected(record) for record in records]
+        settings = replace(settings, model_error=sound.model_error)
     with progress_bar(len(records), "record") as progress:
         for record in records:
             findings.append(identify(net, prior, record, settings))

@@ -25,24 +25,25 @@ def finish_series(
 
 
 def verdict_in_words(crack: dict[str, Any]) -> str:
-    rate = f"at a false-alarm rate of {100 * crack['false_alarm_rate']:g}%"
+    if crack["verdict"] == "not tested":
+        return "not tested for cracks, since the study has none"
     if crack["verdict"] == "undecided":
         return "undecided whether there is a crack, since the model does not fit"
+    rate = f"at a false-alarm rate of {100 * crack['false_alarm_rate']:g}%"
     if crack["verdict"] == "crack":
         chance = "< 0.0001" if crack["p_value"] < 1e-4 else f"= {crack['p_value']:.2g}"
         return f"crack found {rate} (p {chance})"
     unseen = crack["longest_unseen_mm"]
-    return f"no crack found {rate}" + f"; one of up to {unseen:.3g} mm could go unseen" * (
-        unseen > 0
-    )
+    return f"no crack found {rate}; one of up to {rounded(unseen)} mm could go unseen"
 
 
 def _describe(result: dict[str, Any], fitted_by: str) -> str:
     lines = [f"{result['file']}: {verdict_in_words(result['crack'])}", parameter_table(result)]
     for name, length in result["crack"].get("lengths_mm", {}).items():
-        if f"cracks.{name}.length" not in result["parameters"]:
-            interval = " to ".join(map(rounded, length["interval"]))
-            lines.append(f"  length of {name}: {rounded(length['value'])} mm ({interval})")
+        if f"cracks.{name}.length" not in result["parameters"] and len(set(length["interval"])) > 1:
+            interval = " to ".join(rounded(end, length["interval"]) for end in length["interval"])
+            value = rounded(length["value"], length["interval"])
+            lines.append(f"  length of {name}: {value} mm ({interval})")
     for other in result["solutions"][1:]:
         values = [
             f"{n} = {rounded(v)}" for n, v in other["parameters"].items() if n.startswith("cracks.")

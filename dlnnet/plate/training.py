@@ -14,7 +14,15 @@ from crackfit.study.plate import PlateStudy
 from dlnnet.fitting import fit_network
 from dlnnet.net import Box
 from dlnnet.network import Network
-from dlnnet.plate.net import Inverse, PlateNet, Stage, effect_size, of_cracks, series_sizes
+from dlnnet.plate.net import (
+    Inverse,
+    PlateNet,
+    Stage,
+    effect_size,
+    of_cracks,
+    of_lengths,
+    series_sizes,
+)
 from dlnnet.plate.regression import fit_basis_network, principal_axes
 from dlnnet.plate.surrogate import Surrogate
 from dlnnet.training import (
@@ -91,8 +99,7 @@ def _inverse(
     projection = Network([(axes / spreads / np.repeat(units, 2)[:, None], -mean @ axes / spreads)])
 
     # As in the paper, a cascade takes the lengths first.
-    is_length = [name.endswith(".length") for name in study.parameters]
-    order = np.argsort(np.logical_not(is_length), kind="stable")
+    order = np.argsort(~of_lengths(study), kind="stable")
     wanted, found, stages = coordinates[repeated], np.zeros_like(coordinates[repeated]), []
     for outputs in order[:, None] if cascade else [order]:
         inputs = np.hstack([noisy / spreads, found])

@@ -46,7 +46,7 @@ def crack_figure(series: PlateSeries, specimen: int) -> Figure:
 
 def _draw_cracks(axes: Axes, net: PlateNet, finding: Finding) -> None:
     plate_figure.draw_plate(axes, net.study)
-    axes.set_title("No crack found" if finding.sound else "The crack and its uncertainty")
+    axes.set_title("Fitted without cracks" if finding.sound else "The crack and its uncertainty")
     if finding.sound:
         return
 
