@@ -68,8 +68,10 @@ def calibrate(study, files, *options):
     return program("sara_batch", "calibrate", study, *files, "-o", "out", *options)["specimens"]
 
 
-def percent(found, truth):
-    return ", ".join(f"{e:.2g}" for e in 100 * np.sqrt(np.mean((found / truth - 1) ** 2, axis=0)))
+def percent(found, truth, names):
+    """Of the true value, or of a right angle."""
+    misses = (found - truth) / np.where([name.endswith("angle") for name in names], 90, truth)
+    return ", ".join(f"{error:.2g}" for error in 100 * np.sqrt(np.mean(misses**2, axis=0)))
 
 
 def show(name, noise, found, truth):
@@ -84,9 +86,9 @@ def show(name, noise, found, truth):
         name,
         f"{100 * noise:g}%",
         f"{cracked} of {len(found)}",
-        percent(values, truth),
+        percent(values, truth, found[0]["parameters"]),
         ", ".join(f"{100 * share:.0f}" for share in covered),
-        percent(guesses, truth),
+        percent(guesses, truth, found[0]["parameters"]),
     )
 
 
@@ -164,7 +166,7 @@ def paper():
                 tests = np.tile([1, 3, 5], repeats)
                 found = identify(records(response[tests], labels, noise, rows, slice(2, 3)))
                 values = [next(iter(s["parameters"].values()))["value"] for s in found]
-                cells.append(f"{100 * np.mean(abs(values / truth[tests, 0] - 1)):.2g}%")
+                cells.append(f"{100 * np.mean(abs(values / truth[tests, 0] - 1)):.3f}%")
             row(name, str(count), *cells)
 
 

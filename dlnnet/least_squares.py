@@ -32,7 +32,7 @@ def linearised(residuals: Residuals, at: Floats) -> tuple[Floats, Floats]:
 
 
 def minimise(residuals: Residuals, start: Floats, enough: float = 0) -> Minimum:
-    """It stops at a step that gains less than `enough`, or next to nothing."""
+    """It stops at a step that would gain less than `enough`, or next to nothing."""
     at = np.clip(start, -1, 1)
     for _ in range(MAX_ITERATIONS):
         residual, jacobian = linearised(residuals, at)
@@ -41,6 +41,8 @@ def minimise(residuals: Residuals, start: Floats, enough: float = 0) -> Minimum:
         normal = jacobian.T @ jacobian
         damping = DAMPINGS[:, None, None] * (normal.trace() + 1e-300) * np.eye(len(at))
         steps = np.linalg.solve(normal * np.outer(free, free) + damping, gradient * free)
+        if gradient @ steps[0] < enough:
+            break
         trials = np.clip(at - steps, -1, 1)
         costs = np.sum(residuals(trials) ** 2, axis=1)
         if costs.min() >= cost * (1 - 1e-7):

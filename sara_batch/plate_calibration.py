@@ -13,6 +13,7 @@ from crackfit.files.samples import Samples
 from crackfit.study.reading import StudyFile
 from crackfit.vibration_records import Vibrations
 from dlnnet.plate import identification, training
+from dlnnet.plate.comparison import Model
 from dlnnet.plate.net_file import write_net
 from dlnnet.plate.series import PlateSeries, identify_series
 from dlnnet.plate.series_file import write_series
@@ -20,6 +21,25 @@ from dlnnet.plate.verification import PlateVerification, verify
 from dlnnet.report.plate_page import write_report
 from sara_batch.batch import Batch
 from sara_batch.chain import REPORT, Settings, first_steps
+
+MAX_REMEMBERED = 200
+
+
+def _model(batch: Batch) -> Model:
+    """The solver, which remembers its latest runs, since a fit asks for the same ones often."""
+    known: dict[tuple[bytes, bool], Complexes] = {}
+
+    def solve(matrix: Floats, sound: bool) -> Complexes:
+        if len(known) > MAX_REMEMBERED:
+            known.clear()
+        keys = [(row.tobytes(), sound) for row in matrix]
+        if new := {key: row for key, row in zip(keys, matrix, strict=True) if key not in known}:
+            samples = Samples.of_study(batch.solver.study, np.array(list(new.values())))
+            runs = batch.run(replace(samples, sound=np.full(len(new), sound)), quietly=True).runs
+            known.update(zip(new, vibration.displacements(runs), strict=True))
+        return np.array([known[key] for key in keys])
+
+    return solve
 
 
 def calibrate(
@@ -35,15 +55,13 @@ def calibrate(
     for record in records:
         identification.check_size(study, record)
 
-    def solver(matrix: Floats, sound: bool) -> Complexes:
-        samples = replace(Samples.of_study(study, matrix), sound=np.full(len(matrix), sound))
-        return vibration.displacements(batch.run(samples, quietly=True).runs)
-
     with first_steps(source, batch, directory, inputs, settings) as (path, header):
         net, _ = training.train_on(path["bundle.h5"], settings.seed, settings.cascade, source.name)
         write_net(path["net.h5"], header, net)
 
-        how = identification.Settings(settings.draws, settings.seed, settings.false_alarm, solver)
+        how = identification.Settings(
+            settings.draws, settings.seed, settings.false_alarm, _model(batch)
+        )
         series = identify_series(net, records, baseline, how)
         header = header.doubting(series.doubts())
         write_series(path["identified.h5"], header, series)

@@ -22,6 +22,7 @@ from crackfit import vibration
 from fem_solve.harmonic import green
 from fem_solve.harmonic.full_model import FullModel
 from fem_solve.harmonic.solver import HarmonicSolver
+from lhs_sample.hypercube import draw
 
 SHEAR, NU, DENSITY, TRACTION, SIDE = 1e5, 3 / 7, 100, 1000, 10  # in SI
 UNDAMPED, SOUND = "loss_factor=0", "cracks={}"
@@ -77,6 +78,22 @@ def test_an_uncertain_material_is_interpolated_to_the_references(full_solves):
     runs = batch.solve({name: np.array([value]) for name, value in truth.items()})
     assert error(vibration.displacements(runs), reference("base_xc4.2_lc1.6")) < 3e-5
     assert not full_solves
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        [cracks([((4.5, 5.5), (5, 8.8))])],
+        [cracks([((1.5, 8), (0.3, 2.5))]), "specimen.height=1.5 m"],
+    ],
+)
+def test_long_cracks_and_flat_plates_condense_to_the_full_solution(settings):
+    study = source(PLATE, *settings, "response.omega=37")
+    values = draw(study, 3, 1).values
+    short, full = (HarmonicSolver(study, condense=flag).solve(values) for flag in (True, False))
+    assert (
+        error(vibration.displacements(short), vibration.displacements(full).reshape(6, 98)) < 5e-5
+    )
 
 
 def test_a_crack_outside_the_priors_is_still_right(full_solves):

@@ -60,7 +60,7 @@ class Comparison:
         )
 
     def fitted(self, start: Floats, sound: bool) -> Solution:
-        best = minimise(self.objective(sound), start, enough=1e-3)
+        best = minimise(self.objective(sound), start, enough=3e-3)
         return Solution(best.coordinates, best.cost, sound)
 
     def reweighted(self, solution: Solution) -> Self:

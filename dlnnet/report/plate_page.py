@@ -107,6 +107,7 @@ def _draw_trace(axes: Axes, net: PlateNet, record: Vibrations, finding: Finding)
         axes.plot(1 + sensor[rows], fitted[own[rows]], "-" if rows.sum() > 1 else "_", color=colour)
     frequency, load = divmod(int(group[0]), len(net.study.response.loads))
     response = net.study.response
+    axes.locator_params("x", integer=True)
     axes.set(xlabel="Sensor", ylabel="Less the sound plate (mm)")
     axes.set_title(
         f"Record and fit: {response.loads[load]} load at {response.omega[frequency]:g} rad/s",

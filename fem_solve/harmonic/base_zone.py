@@ -10,13 +10,15 @@ from numpy.polynomial import chebyshev, legendre
 
 from crackfit import geometry
 from crackfit.arrays import AnyArray, Complexes, Floats, Mask
+from crackfit.study.bodies import lengths
 from fem_solve.harmonic import densities, green, half_plane
 from fem_solve.harmonic.mesh import Mesh, Resolution, Shape
 
 NEAREST = 0.004  # share of the base that a tip keeps from a corner
-SIZE_PER_DISTANCE = 2.0  # of an element, from the rest of the boundary
+SIZE_PER_DISTANCE = 1.5  # of the zone's elements, from the other edges
+OTHER_SIZE_PER_DISTANCE = 1.0  # of the other edges' elements, from the zone
 PHASE = 1.8  # of a shear wave along an element
-EXTRA_POINTS = 24  # on a crack, to even out the ripples of the elements' error
+POINTS_PER_ELEMENT = 12  # on a crack, to even out the ripples of the elements' error
 SPARE_DEGREES = 1  # of the mesh over the ports, whose tractions it must resolve
 
 
@@ -29,6 +31,7 @@ class BaseZone:
     direction: complex
     low: float
     high: float
+    longest: float  # of its cracks
 
     @classmethod
     def around(cls, shape: Shape, ends: Complexes) -> Self:
@@ -36,25 +39,25 @@ class BaseZone:
         start, end = (complex(corner[base]) for corner in geometry.edges(shape.corners))
         if geometry.area(shape.corners) < 0:
             start, end = end, start
-        shares = np.clip(geometry.along(ends, start, end), NEAREST, 1 - NEAREST)
-        length = abs(end - start)
-        return cls(
-            shape, start, (end - start) / length, length * shares.min(), length * shares.max()
-        )
+        places = abs(end - start) * np.clip(geometry.along(ends, start, end), NEAREST, 1 - NEAREST)
+        direction = (end - start) / abs(end - start)
+        return cls(shape, start, direction, places.min(), places.max(), lengths(ends).max())
 
     def place(self, points: AnyArray) -> AnyArray:
         return ((points - self.start) * np.conj(self.direction)).real
 
     def holds(self, ends: Complexes) -> Mask:
-        return (
-            abs(self.place(ends) - (self.low + self.high) / 2) < (self.high - self.low) / 2 + 1e-9
-        )
+        places = self.place(ends)
+        is_inside = (places > self.low - 1e-9) & (places < self.high + 1e-9)
+        return is_inside & (lengths(ends) < self.longest + 1e-9)[..., None]
 
     def too_long(self, start: complex, end: complex, wavenumber: float) -> bool:
         first, last = (self.start + place * self.direction for place in (self.low, self.high))
-        length = abs(end - start)
-        if (gap := geometry.gap(start, end, first, last)) > 1e-12:
-            return length > 4 * gap and abs(((end - start) / self.direction).imag) > 1e-12
+        length, gap = abs(end - start), geometry.gap(start, end, first, last)
+        if abs((((start + end) / 2 - self.start) / self.direction).imag) > 1e-12:
+            return length > OTHER_SIZE_PER_DISTANCE * gap
+        if gap > 1e-12:
+            return False
         base = self.shape.conditions.index("clamped")
         others = (np.delete(corner, base) for corner in geometry.edges(self.shape.corners))
         room = max(geometry.gap(start, end, *others).min(), 0.5 * NEAREST * self.high)
@@ -80,7 +83,8 @@ class BasePorts:
 
     def equations(self, ends: Array, count: int) -> tuple[Array, Array, Array]:
         """For the modes of all cracks: how they load the ports, and the half plane's two terms."""
-        points = min(3 * count + EXTRA_POINTS, half_plane.SINES)
+        spanned = 2 + self._zone.longest / np.diff(self._nodes).max()
+        points = min(2 * count + int(POINTS_PER_ELEMENT * spanned), half_plane.SINES)
         ratio, cracks = self._ratio, len(ends)
         openings = half_plane.openings(ratio, count)
         weights = openings.sines[..., : points - 1] @ half_plane.sine_weights(points - 1, points)

@@ -69,5 +69,6 @@ def _draw_readings(axes: Axes, reading: Complexes) -> None:
         axes.plot(
             numbers, values.imag, ".--", color=colour, markersize=3, label=f"{name}, imaginary"
         )
+    axes.locator_params("x", integer=True)
     axes.set(xlabel="Sensor", ylabel="Displacement (mm)")
     axes.legend(ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
