@@ -38,6 +38,10 @@ def area(corners: Complexes) -> Floats:
     return (start.conj() * end).imag.sum(axis=-1) / 2
 
 
+def perimeter(corners: Complexes) -> Floats:
+    return abs(np.subtract(*edges(corners))).sum(axis=-1)
+
+
 def diameter(corners: Complexes) -> Floats:
     return abs(corners[..., :, None] - corners[..., None, :]).max(axis=(-2, -1))
 

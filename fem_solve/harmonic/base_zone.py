@@ -16,7 +16,7 @@ from fem_solve.harmonic.mesh import Mesh, Resolution, Shape
 
 NEAREST = 0.004  # share of the base that a tip keeps from a corner
 SIZE_PER_DISTANCE = 1.5  # of the zone's elements, from the other edges
-OTHER_SIZE_PER_DISTANCE = 1.0  # of the other edges' elements, from the zone
+OTHER_SIZE_PER_DISTANCE = 0.7  # of the other edges' elements, from the zone
 PHASE = 1.8  # of a shear wave along an element
 POINTS_PER_ELEMENT = 12  # on a crack, to even out the ripples of the elements' error
 SPARE_DEGREES = 1  # of the mesh over the ports, whose tractions it must resolve
@@ -61,7 +61,10 @@ class BaseZone:
         base = self.shape.conditions.index("clamped")
         others = (np.delete(corner, base) for corner in geometry.edges(self.shape.corners))
         room = max(geometry.gap(start, end, *others).min(), 0.5 * NEAREST * self.high)
-        return length > SIZE_PER_DISTANCE * room or length * wavenumber > PHASE
+        # A flat plate bends over its crack, which magnifies errors.
+        half_width = abs(geometry.area(self.shape.corners)) / geometry.perimeter(self.shape.corners)
+        longest = min(SIZE_PER_DISTANCE * room, float(half_width))
+        return length > longest or length * wavenumber > PHASE
 
 
 class BasePorts:

@@ -20,7 +20,7 @@ UNBOUNDED = "is at a resonance with too little damping to bound it"
 
 
 def frequency_faults(study: PlateStudy, problems: Problems, omega: Floats) -> Iterator[Fault]:
-    perimeter = abs(np.subtract(*geometry.edges(problems.corners))).sum(axis=1)
+    perimeter = geometry.perimeter(problems.corners)
     wavenumbers = np.sqrt(problems.inertia)
     yield from _by_frequency(
         abs(wavenumbers) * perimeter[:, None] > 2 * np.pi * MAX_WAVES,
