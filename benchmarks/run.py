@@ -46,7 +46,7 @@ def once(program, *arguments, cores=1):
     with subprocess.Popen(
         [Path(sys.executable).parent / program, *map(str, arguments)],
         stdout=subprocess.PIPE,
-        stderr=None if program != "python" else subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL if program == "python" or "sweep" in arguments else None,
         text=True,
         preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]),
     ) as process:
