@@ -119,7 +119,8 @@ def kinds():
     ):
         study = studies.write("study", cracks)
         truth, response, labels = simulate(study, count, 2)
-        show(name, 1e-3, calibrate(study, records(response, labels, 1e-3), "-n", samples), truth)
+        options = "-n", samples, "--draws", 1
+        show(name, 1e-3, calibrate(study, records(response, labels, 1e-3), *options), truth)
 
 
 def verdict():
