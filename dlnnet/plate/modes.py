@@ -54,7 +54,7 @@ def estimate_of(
     counts = rng.multinomial(max(draws, DRAWS_FOR_INTERVALS), [mode.probability for mode in modes])
     clouds = [
         draw(mode.solution.coordinates, mode.precision, net.box, prior, count, rng)
-        for mode, count in zip(modes, counts, strict=True)
+        for mode, count in zip(modes, counts.tolist(), strict=True)
     ]
     cloud, values = rng.permutation(np.vstack(clouds)), net.box.decode(best.coordinates)
     # A position or an angle is no better known for being far from zero.

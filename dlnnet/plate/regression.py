@@ -64,7 +64,9 @@ def _search(at: Features, scores: Complexes, of_cracks: bool) -> tuple[Widths, f
     """One width at a time: roughly on a few runs, and then on many, where that is still needed."""
     widths, ridge = FIRST_WIDTHS, RIDGES[2]
     spread = np.ptp(at.cracks, axis=0).max(axis=0, initial=0) * of_cracks
-    varies = Widths(np.ptp(abs(at.modulus)), spread[:2].max(), spread[2], spread[3], at.other.size)
+    varies = Widths._make(
+        [np.ptp(abs(at.modulus)), spread[:2].max(), spread[2], spread[3], at.other.size]
+    )
     names = [name for name, amount in varies._asdict().items() if amount > 1e-9]
     for count, step in SEARCH if len(scores) >= 10 else ():
         error = cache(partial(_error, at.rows(slice(count)), scores[:count], of_cracks))

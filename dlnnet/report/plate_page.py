@@ -98,7 +98,7 @@ def _draw_trace(axes: Axes, net: PlateNet, record: Vibrations, finding: Finding)
     point, component = np.divmod(record.place[own], 2)
     group, sensor = np.divmod(point, len(net.study.sensor_points()))
     kinds = component * len(Part) + record.part[own]
-    for i, kind in enumerate(np.unique(kinds)):
+    for i, kind in enumerate(np.unique(kinds).tolist()):
         rows, colour = kinds == kind, plate_figure.colour(i)
         label = f"{('ux', 'uy')[kind // len(Part)]}_{Part(kind % len(Part)).name.lower()}"
         axes.plot(

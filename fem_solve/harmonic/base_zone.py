@@ -41,7 +41,7 @@ class BaseZone:
             start, end = end, start
         places = abs(end - start) * np.clip(geometry.along(ends, start, end), NEAREST, 1 - NEAREST)
         direction = (end - start) / abs(end - start)
-        return cls(shape, start, direction, places.min(), places.max(), lengths(ends).max())
+        return cls(shape, start, direction, places.min(), places.max(), float(lengths(ends).max()))
 
     def place(self, points: AnyArray) -> AnyArray:
         return ((points - self.start) * np.conj(self.direction)).real
@@ -78,7 +78,7 @@ class BasePorts:
         self._nodes = nodes[within[0] : within[-1] + 2]
         window = within[:, None] * (resolution.degree + 1) + np.arange(self._modes)
         series = _projection(nodes, self._modes - 1, resolution.degree + 1)[:, window.ravel()]
-        self.densities = half_plane.edge_densities(mesh, elements[0], series, resolution)
+        self.densities = half_plane.edge_densities(mesh, int(elements[0]), series, resolution)
         self._static, self._inertial = half_plane.meshed_terms(nodes, series, resolution, ratio)
 
     def half_plane(self, inertia: complex) -> Complexes:

@@ -40,7 +40,7 @@ class FullModel:
         model, inertias = cls(study, problems), problems.inertia.ravel()
         inertias = inertias[np.argsort(-abs(inertias))]
         for index in sorted({0, len(inertias) // 5, len(inertias) - 1}):
-            model.adapt(inertias[index])
+            model.adapt(complex(inertias[index]))
         return model
 
     def too_long(self, start: complex, end: complex) -> bool:

@@ -39,7 +39,7 @@ class InteriorZone:
             low = np.maximum(inner.min(axis=1) - width / 100, outer.min(axis=1) + margin)
             high = np.minimum(inner.max(axis=1) + width / 100, outer.max(axis=1) - margin)
             box = cls(complex(*(low + high) / 2), complex(*(high - low) / 2), 0)
-            box = replace(box, room=box.gap(*geometry.edges(corners)).min())
+            box = replace(box, room=float(box.gap(*geometry.edges(corners)).min()))
             is_inside = box.room > width / 100 and geometry.contains(corners, box.corners).all()
             if (high > low).all() and is_inside and box.terms(wavenumber).max() <= MAX_TERMS:
                 return box

@@ -58,7 +58,7 @@ def interpolate(
     nodes, snapshots, vectors = [], [], []
     chosen, foreseen, fit = len(remaining) // 2, 0, None
     for _ in range(MAX_NODES):
-        nodes.append(remaining[chosen])
+        nodes.append(complex(remaining[chosen]))
         remaining = np.delete(remaining, chosen)
         snapshots.append(solve(nodes[-1]))
         vectors.append(_vector(snapshots[-1], snapshots[0]))
@@ -70,7 +70,7 @@ def interpolate(
         fit = Rational(np.array(nodes), np.linalg.svd(triangle)[2][-1].conj(), snapshots)
         if foreseen == 2 or not len(remaining):
             return fit
-        chosen = abs(fit.terms(remaining).sum(axis=1)).argmin()
+        chosen = int(abs(fit.terms(remaining).sum(axis=1)).argmin())
     return None
 
 

@@ -145,7 +145,7 @@ class Shortcut:
         """The sound plate on a grid over the ranges, finest where it passes resonances."""
         counts = {"E": 65, "density": 9, "loss_factor": 9, "viscosity": 3}
         axes = [np.unique(np.linspace(*self._ranges[name], counts[name])) for name in MATERIAL]
-        grid = dict(zip(MATERIAL, np.array(list(product(*axes))).T, strict=True))
+        grid = dict(zip(MATERIAL, np.array(list(product(*axes)), float).T, strict=True))
         return Problems.of(
             self._study, {**self._study.values(grid), SOUND: np.ones(len(grid["E"]))}, self._omega
         )
@@ -153,8 +153,8 @@ class Shortcut:
 
 def _crack_grid(study: PlateStudy) -> Values:
     """Each crack has up to four numbers, and takes a grid over their ranges."""
-    steps = np.indices([GRID] * 4).reshape(4, -1) / (GRID - 1)
-    columns = {}
+    steps = np.indices([GRID] * 4, float).reshape(4, -1) / (GRID - 1)
+    columns: dict[str, Floats] = {}
     for crack in study.cracks:
         names = [name for name in study.numbers if name.rpartition(".")[0] == f"cracks.{crack}"]
         for name, step in zip(names, steps, strict=False):
