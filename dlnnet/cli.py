@@ -35,12 +35,13 @@ def train(bundle: Path, cascade: bool, seed: int, output: Path, as_json: bool) -
     from dlnnet.summary import describe_training
 
     header = replace(read_header(bundle, "bundle"), seed=seed)
+    cli.check_options(header.source.is_plate)
     with replacing(output, [bundle]) as temporary:
-        if _is_plate(bundle, "bundle"):
+        if header.source.is_plate:
             from dlnnet.plate import net_file as plate_file
             from dlnnet.plate.training import train_on
 
-            plate_net, scores = train_on(bundle, seed, cascade, str(bundle))
+            plate_net, scores = train_on(header.source.plate, bundle, seed, cascade, str(bundle))
             plate_file.write_net(temporary, header, plate_net)
         else:
             from dlnnet import net_file, training

@@ -56,7 +56,9 @@ def calibrate(
         identification.check_size(study, record)
 
     with first_steps(source, batch, directory, inputs, settings) as (path, header):
-        net, _ = training.train_on(path["bundle.h5"], settings.seed, settings.cascade, source.name)
+        net, _ = training.train_on(
+            study, path["bundle.h5"], settings.seed, settings.cascade, source.name
+        )
         write_net(path["net.h5"], header, net)
 
         how = identification.Settings(

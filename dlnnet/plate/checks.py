@@ -21,10 +21,12 @@ def contradictions(comparison: Comparison, solution: Solution, shapes: Shapes) -
     """Whether freeing E, the damping or the gain would explain what the fit leaves."""
     study = comparison.net.study
     fixed = [name for name in ("E", "loss_factor", "response.gain") if name not in study.priors]
+    if not fixed:
+        return
     residual, slopes = comparison.slopes(solution)
     own = slopes[:, np.any(slopes, axis=0)]
     unknowns = len(fixed) + own.shape[1]
-    if not fixed or len(residual) <= unknowns:
+    if len(residual) <= unknowns:
         return
     response = comparison.at(solution)
     freed = without(

@@ -26,9 +26,7 @@ class Inverse:
 
     def __call__(self, response: Complexes) -> Floats:
         """Coordinates, from (sample, point and component) displacements."""
-        return self.from_components(self.projection(response.view(float)))
-
-    def from_components(self, components: Floats) -> Floats:
+        components = self.projection(response.view(float))
         found = np.zeros((len(components), sum(len(stage.outputs) for stage in self.stages)))
         for outputs, network in self.stages:
             found[:, outputs] = network(np.hstack([components, found]))

@@ -9,7 +9,6 @@ from crackfit import vibration
 from crackfit.arrays import Complexes, Floats
 from crackfit.errors import InputError
 from crackfit.files.bundle import read_sound_runs
-from crackfit.files.container import read_header
 from crackfit.study.plate import PlateStudy
 from dlnnet.fitting import fit_network
 from dlnnet.net import Box
@@ -38,9 +37,10 @@ MAX_RUNS, MAX_VALUES = 4600, 20_000_000  # the second for the runs' values, whic
 COMPONENTS, KEPT_ERRORS = 32, 100
 
 
-def train_on(path: Path, seed: int, cascade: bool, file: str) -> tuple[PlateNet, dict[str, Any]]:
+def train_on(
+    study: PlateStudy, path: Path, seed: int, cascade: bool, file: str
+) -> tuple[PlateNet, dict[str, Any]]:
     """The scores are as the JSON output has them. Messages call the bundle `file`."""
-    study = read_header(path, "bundle").source.plate
     at_most = min(MAX_RUNS, MAX_VALUES // (2 * len(vibration.abscissa_of(study).values)))
     bundle, sound_runs = first_runs(path, at_most, file), read_sound_runs(path)
     rng = np.random.default_rng(seed)
